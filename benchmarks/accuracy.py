@@ -11,9 +11,9 @@ from matplotlib.figure import Figure
 
 from benchmarks.timing import best_time
 from laser_rc import simulate
-from laser_rc.laser.engines import respond
-from laser_rc.laser.parameters import Laser
-from laser_rc.laser.stepping import Extent, choose_shape
+from laser_rc.models.counting.engines import respond
+from laser_rc.models.counting.parameters import Laser
+from laser_rc.models.counting.stepping import Extent, choose_shape
 from tests import contract
 from tests.lab import ROOT
 

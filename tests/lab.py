@@ -13,9 +13,9 @@ import xarray as xr
 import yaml
 
 from laser_rc.pipeline.execute import execute
-from laser_rc.pipeline.map_files import read_map
 from laser_rc.pipeline.maps import reduce_maps
 from laser_rc.pipeline.survey import Survey
+from laser_rc.report.map_files import read_map
 from laser_rc.store.folder import Store
 from laser_rc.study.project import Project
 

@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from laser_rc import __version__
+from laser_rc.jobs.plan import STUDY_VARIABLE
 from laser_rc.machine import collect_garbage_seldom, usable_cores
-from laser_rc.pipeline.places import Outputs, find_store
-from laser_rc.pipeline.plan import STUDY_VARIABLE
 from laser_rc.pipeline.survey import Survey
+from laser_rc.report.outputs import Outputs, find_store
 from laser_rc.study.loading import find_study, shipped
 from laser_rc.study.project import Project
 from laser_rc.validation import InputError, located
@@ -78,7 +78,7 @@ def _status(options: argparse.Namespace) -> None:
     ]
     if options.draw:
         from laser_rc.pipeline.maps import reduce_maps
-        from laser_rc.plots.figures import save_figure
+        from laser_rc.report.plots.figures import save_figure
 
         folder = Outputs.of(options.results, project.study.name).partial
         maps = reduce_maps(project.grids, find_store(options.results, options.store), partial=True)

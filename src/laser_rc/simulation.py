@@ -13,11 +13,11 @@ import xarray as xr
 from numpy.typing import ArrayLike
 
 from laser_rc.arrays import Floats, as_signal
-from laser_rc.laser.drive import clipped_share
-from laser_rc.laser.engines import respond
-from laser_rc.laser.parameters import Laser
-from laser_rc.laser.stepping import LANES, Extent, Shape, choose_shape
 from laser_rc.machine import free_memory, usable_cores
+from laser_rc.models.counting.drive import clipped_share
+from laser_rc.models.counting.engines import respond
+from laser_rc.models.counting.parameters import Laser
+from laser_rc.models.counting.stepping import LANES, Extent, Shape, choose_shape
 from laser_rc.validation import InputError, annotations, lower_case_keys, validated
 
 MAX_RUNS_IN_MEMORY = 1_000_000
@@ -35,7 +35,7 @@ def simulate(u: ArrayLike, *, threads: int | None = None, **parameters: Any) -> 
     threads
         The most cores to use; all of them by default. The result does not depend on it.
     **parameters
-        Any of `laser_rc.laser.parameters.Parameters`. A list makes a dimension of that name.
+        Any parameter of the laser. A list makes a dimension of that name.
 
     Returns
     -------

@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from laser_rc.arrays import Floats
-from laser_rc.laser.parameters import Laser, Parameters
+from laser_rc.models.counting.parameters import Laser, Parameters
 from laser_rc.simulation import simulate
 from laser_rc.validation import InputError, unknown, validated
 

@@ -9,8 +9,8 @@ import pytest
 from llvmlite.binding import get_host_cpu_features
 
 from laser_rc import simulate
-from laser_rc.laser.fast import launch
-from laser_rc.laser.parameters import MODEL_VERSION
+from laser_rc.models.counting.fast import launch
+from laser_rc.models.counting.parameters import MODEL_VERSION
 from tests.lab import ROOT
 
 U = np.arange(40) % 7 / 7 - 0.5

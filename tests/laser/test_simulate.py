@@ -9,9 +9,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from laser_rc import LaserReservoir, simulate
-from laser_rc.laser.drive import mask_values
-from laser_rc.laser.parameters import Laser
-from laser_rc.laser.stepping import Extent, choose_shape, estimate_seconds
+from laser_rc.models.counting.drive import mask_values
+from laser_rc.models.counting.parameters import Laser
+from laser_rc.models.counting.stepping import Extent, choose_shape, estimate_seconds
 from laser_rc.tasks import make_series
 from laser_rc.validation import InputError
 

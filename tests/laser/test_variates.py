@@ -3,8 +3,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from laser_rc.laser.fast.lanes import load, store
-from laser_rc.laser.fast.variates import (
+from laser_rc.kernels.lanes import load, store
+from laser_rc.kernels.variates import (
     BELL_KURTOSIS,
     UNIFORM_VARIANCE,
     bell,

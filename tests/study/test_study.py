@@ -209,8 +209,6 @@ def test_schema_and_reference_page__are_current():
 
 
 def test_reading_a_study__imports_nothing_heavy():
-    script = (
-        "import sys, laser_rc.pipeline.session as s; s.Project.read('quick'); print(*sys.modules)"
-    )
+    script = "import sys, laser_rc.jobs.session as s; s.Project.read('quick'); print(*sys.modules)"
     imported = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"numba", "xarray", "sklearn", "zarr", "dask", "snakemake", "scipy"} & set(imported)

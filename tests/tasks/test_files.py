@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from laser_rc.files.tables import read_column
 from laser_rc.tasks import make_series
-from laser_rc.tasks.tables import read_column
 from laser_rc.validation import InputError
 
 CLEAN = "time,voltage\n1,0.5\n2,-1.25\n3,1200.5\n4,0.003\n5,7\n"

@@ -9,8 +9,8 @@ import pytest
 import xarray as xr
 import yaml
 
-from laser_rc.pipeline.map_files import read_map
 from laser_rc.pipeline.prune import find_unused
+from laser_rc.report.map_files import read_map
 from laser_rc.study.project import Project
 from laser_rc.study.selection import best_cell
 from tests.damage import DAMAGE

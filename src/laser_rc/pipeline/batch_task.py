@@ -12,8 +12,8 @@ import scipy.linalg  # noqa: F401  numba and scikit-learn must not race to impor
 from threadpoolctl import threadpool_limits
 
 from laser_rc.arrays import Floats
-from laser_rc.laser.engines import respond
-from laser_rc.laser.parameters import MODEL_VERSION, Laser
+from laser_rc.models.counting.engines import respond
+from laser_rc.models.counting.parameters import MODEL_VERSION, Laser
 from laser_rc.pipeline.survey import Survey
 from laser_rc.store.cubes import read_runs, write_cube
 from laser_rc.store.folder import Damaged, Store

@@ -11,7 +11,7 @@ import scipy.io
 import xarray as xr
 from zarr.errors import ZarrUserWarning
 
-from laser_rc.laser.drive import mask_values
+from laser_rc.models.counting.drive import mask_values
 from laser_rc.pipeline.responses import grid_responses
 from laser_rc.store.cubes import COMPRESSOR
 from laser_rc.store.folder import Store

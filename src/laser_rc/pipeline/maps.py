@@ -9,7 +9,7 @@ import numpy as np
 import xarray as xr
 
 from laser_rc import __version__
-from laser_rc.laser.parameters import MODEL_VERSION
+from laser_rc.models.counting.parameters import MODEL_VERSION
 from laser_rc.readout.options import SPECTRUM_SLOTS
 from laser_rc.store.folder import Store
 from laser_rc.store.scores import score_files

@@ -10,7 +10,7 @@ import xarray as xr
 from numpy.typing import NDArray
 
 from laser_rc.pipeline.maps import grid_coordinates
-from laser_rc.pipeline.places import find_store
+from laser_rc.report.outputs import find_store
 from laser_rc.store.cubes import read_runs
 from laser_rc.store.folder import Damaged, Store
 from laser_rc.store.index import locate

@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from laser_rc.arrays import Floats
-from laser_rc.laser.drive import clipped_share
-from laser_rc.laser.parameters import Laser
+from laser_rc.models.counting.drive import clipped_share
+from laser_rc.models.counting.parameters import Laser
 from laser_rc.readout import light, metrics
 from laser_rc.readout.detector import detect
 from laser_rc.readout.memory import MemoryCapacity, ProcessingCapacity, taps

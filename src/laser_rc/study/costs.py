@@ -2,7 +2,7 @@
 
 import math
 
-from laser_rc.laser.stepping import Shape, estimate_seconds
+from laser_rc.models.counting.stepping import Shape, estimate_seconds
 from laser_rc.study.grid import Cell
 from laser_rc.study.suitability import count_targets
 

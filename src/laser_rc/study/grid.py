@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple, get_args
 
-from laser_rc.laser.parameters import Laser, Parameters
-from laser_rc.laser.stepping import Shape, choose_shape
+from laser_rc.models.counting.parameters import Laser, Parameters
+from laser_rc.models.counting.stepping import Shape, choose_shape
 from laser_rc.readout.options import Readout
 from laser_rc.study.axes import MAX_RUNS, Scalar, axis_values
 from laser_rc.study.inputs import Input, Inputs

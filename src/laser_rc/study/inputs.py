@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from laser_rc.laser.stepping import Extent
+from laser_rc.models.counting.stepping import Extent
 from laser_rc.study.keys import digest
 from laser_rc.tasks import Series, task_series
 from laser_rc.tasks.options import AnyTask, File

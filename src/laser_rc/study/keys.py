@@ -6,7 +6,7 @@ Changing a default therefore needs a new model or score version.
 
 import hashlib
 
-from laser_rc.laser.parameters import MODEL_VERSION, Laser, Parameters
+from laser_rc.models.counting.parameters import MODEL_VERSION, Laser, Parameters
 from laser_rc.readout.options import SCORE_VERSION, Readout
 from laser_rc.tasks.options import AnyTask
 

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Collection
 from typing import Any
 
-from laser_rc.laser.parameters import Parameters
+from laser_rc.models.counting.parameters import Parameters
 from laser_rc.readout.options import Readout
 from laser_rc.study.measures import MEASURES, QUANTITIES
 from laser_rc.study.schema import Study, Sweep

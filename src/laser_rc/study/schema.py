@@ -6,13 +6,13 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
 
-from laser_rc.laser.parameters import Mask, Parameters
+from laser_rc.files.tables import read_column
+from laser_rc.models.counting.parameters import Mask, Parameters
 from laser_rc.readout.options import Readout
 from laser_rc.study.axes import MAX_RUNS, Axis
 from laser_rc.study.measures import MEASURES
 from laser_rc.study.views import Claim, Figure, Tolerances
 from laser_rc.tasks.options import ColumnInFile, Task
-from laser_rc.tasks.tables import read_column
 from laser_rc.validation import (
     ANY_CASE,
     Number,

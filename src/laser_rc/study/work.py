@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from laser_rc.laser.stepping import LANES, Shape
+from laser_rc.models.counting.stepping import LANES, Shape
 from laser_rc.study import costs
 from laser_rc.study.grid import Grid
 from laser_rc.study.suitability import count_targets

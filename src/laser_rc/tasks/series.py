@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from laser_rc.arrays import Floats
+from laser_rc.files.tables import read_column
 from laser_rc.tasks import generators, options
-from laser_rc.tasks.tables import read_column
 from laser_rc.validation import InputError, validated
 
 

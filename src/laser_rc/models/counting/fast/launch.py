@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from laser_rc.arrays import Floats
-from laser_rc.laser.drive import initial_carriers, modulation, noise_seed
-from laser_rc.laser.fast.kernel import Row, compile_kernel
-from laser_rc.laser.fast.lanes import PART
-from laser_rc.laser.parameters import Laser
-from laser_rc.laser.stepping import LANES, Shape, delay_in_steps, dim_below
+from laser_rc.kernels.lanes import PART
+from laser_rc.models.counting.drive import initial_carriers, modulation, noise_seed
+from laser_rc.models.counting.fast.kernel import Row, compile_kernel
+from laser_rc.models.counting.parameters import Laser
+from laser_rc.models.counting.stepping import LANES, Shape, delay_in_steps, dim_below
 
 _STEPS_PER_CALL = 500_000
 _CACHE_LINE = 64

@@ -16,10 +16,10 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
+from laser_rc.jobs.plan import SCHEDULER_VARIABLE, Plan
 from laser_rc.machine import collect_garbage_seldom
-from laser_rc.pipeline.places import FIGURE_FORMATS
-from laser_rc.pipeline.plan import SCHEDULER_VARIABLE, Plan
 from laser_rc.pipeline.survey import Survey
+from laser_rc.report.outputs import FIGURE_FORMATS
 from laser_rc.validation import InputError
 
 
@@ -44,8 +44,9 @@ def simulate_shard(plan: Plan, shard: str, threads: str) -> None:
 
 
 def reduce_maps(plan: Plan) -> None:
-    from laser_rc.pipeline import map_files, maps
-    from laser_rc.pipeline.resolved import resolved_yaml
+    from laser_rc.pipeline import maps
+    from laser_rc.report import map_files
+    from laser_rc.report.resolved import resolved_yaml
 
     project, store = plan.thaw()
     plan.drop_others()
@@ -59,8 +60,9 @@ def reduce_maps(plan: Plan) -> None:
 
 
 def confirm_best(plan: Plan, sweep: str, threads: str) -> None:
-    from laser_rc.pipeline import map_files, maps
+    from laser_rc.pipeline import maps
     from laser_rc.pipeline.execute import execute
+    from laser_rc.report import map_files
 
     project, store = plan.thaw()
     best = plan.read("summary")[sweep]["best"]
@@ -78,14 +80,14 @@ def confirm_best(plan: Plan, sweep: str, threads: str) -> None:
 
 @cache
 def _map(plan: Plan, sweep: str) -> Any:
-    from laser_rc.pipeline.map_files import read_map
+    from laser_rc.report.map_files import read_map
 
     return read_map(plan.outputs.map(sweep))
 
 
 def check_claims(plan: Plan) -> None:
     from laser_rc.pipeline.claims import Verdict, check_claim
-    from laser_rc.pipeline.map_files import escape_formula
+    from laser_rc.report.map_files import escape_formula
 
     study = plan.thaw()[0].study
     selections = [part for claim in study.claims for part in (claim, claim.lower_than) if part]
@@ -101,7 +103,7 @@ def check_claims(plan: Plan) -> None:
 
 
 def _draw_figure(plan: Plan, name: str, spec: Any) -> None:
-    from laser_rc.plots.figures import save_figure
+    from laser_rc.report.plots.figures import save_figure
 
     sweeps = [panel.sweep for panel in spec.panels] if spec else [name]
     paths = [plan.outputs.figure(name, extension) for extension in FIGURE_FORMATS]
@@ -111,7 +113,7 @@ def _draw_figure(plan: Plan, name: str, spec: Any) -> None:
 def draw_figures(plan: Plan, threads: str) -> None:
     study = plan.thaw()[0].study
     specs = study.figures | dict.fromkeys(study.sweeps)
-    import_module("laser_rc.plots.figures")
+    import_module("laser_rc.report.plots.figures")
     for sweep in study.sweeps:
         _map(plan, sweep)
     # Drawing holds the GIL, so it takes processes. Forked ones inherit the imports and the maps.
@@ -121,9 +123,9 @@ def draw_figures(plan: Plan, threads: str) -> None:
 
 
 def write_report(plan: Plan) -> None:
-    from laser_rc.pipeline import report
+    from laser_rc.report import page
 
-    report.write_report(plan)
+    page.write_report(plan)
 
 
 def _stop_when(is_unwanted: Callable[[], bool]) -> None:

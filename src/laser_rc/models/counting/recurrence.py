@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from laser_rc.arrays import Floats
-from laser_rc.laser.compiling import kernel
-from laser_rc.laser.drive import initial_carriers, modulation, noise_seed
-from laser_rc.laser.parameters import Laser
-from laser_rc.laser.stepping import delay_in_steps
+from laser_rc.kernels.compiling import kernel
+from laser_rc.models.counting.drive import initial_carriers, modulation, noise_seed
+from laser_rc.models.counting.parameters import Laser
+from laser_rc.models.counting.stepping import delay_in_steps
 
 _STEPS_PER_CALL = 1_000_000
 

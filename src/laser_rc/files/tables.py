@@ -11,7 +11,7 @@ import charset_normalizer
 import numpy as np
 
 from laser_rc.arrays import Floats
-from laser_rc.tasks.numerals import is_gap, is_numeral, to_numbers
+from laser_rc.files.numerals import is_gap, is_numeral, to_numbers
 from laser_rc.validation import InputError, unknown
 
 MAX_FILE_BYTES = 500_000_000

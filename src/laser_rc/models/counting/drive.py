@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from laser_rc.arrays import Floats
-from laser_rc.laser.parameters import Laser
+from laser_rc.models.counting.parameters import Laser
 
 _NOISE_STREAM, _MASK_STREAM = 0, 1
 

@@ -15,9 +15,9 @@ from matplotlib.collections import QuadMesh
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
-from laser_rc.plots.curves import draw_curves
-from laser_rc.plots.heatmaps import colour_scale, draw_colour_bar, draw_heatmap
-from laser_rc.plots.labels import STYLE, equation, is_numeric, literal
+from laser_rc.report.plots.curves import draw_curves
+from laser_rc.report.plots.heatmaps import colour_scale, draw_colour_bar, draw_heatmap
+from laser_rc.report.plots.labels import STYLE, equation, is_numeric, literal
 from laser_rc.study import views
 from laser_rc.study.measures import DIMENSIONS, MEASURES
 from laser_rc.study.selection import best_cell, select

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from threading import Event
 
 from laser_rc.arrays import Floats
-from laser_rc.laser.exact import run_events
-from laser_rc.laser.fast.launch import run_lanes
-from laser_rc.laser.parameters import Laser
-from laser_rc.laser.recurrence import run_recurrence
-from laser_rc.laser.stepping import LANES, Shape
+from laser_rc.models.counting.exact import run_events
+from laser_rc.models.counting.fast.launch import run_lanes
+from laser_rc.models.counting.parameters import Laser
+from laser_rc.models.counting.recurrence import run_recurrence
+from laser_rc.models.counting.stepping import LANES, Shape
 
 
 def _blocks(

@@ -3,9 +3,9 @@
 Time is counted in steps. `gain` is β g n h, the births per photon in a step, and `loss` is k h.
 """
 
-from laser_rc.laser.compiling import inlined
-from laser_rc.laser.fast.lanes import Lanes, any_lane, maximum, minimum, nearest, sqrt, where
-from laser_rc.laser.fast.variates import (
+from laser_rc.kernels.compiling import inlined
+from laser_rc.kernels.lanes import Lanes, any_lane, maximum, minimum, nearest, sqrt, where
+from laser_rc.kernels.variates import (
     BELL_KURTOSIS,
     UNIFORM_VARIANCE,
     bell,

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from laser_rc.arrays import Floats
-from laser_rc.laser.compiling import kernel
-from laser_rc.laser.drive import initial_carriers, modulation, noise_seed
-from laser_rc.laser.parameters import Laser
+from laser_rc.kernels.compiling import kernel
+from laser_rc.models.counting.drive import initial_carriers, modulation, noise_seed
+from laser_rc.models.counting.parameters import Laser
 
 _EVENTS_PER_CALL = 5_000_000
 

@@ -10,7 +10,7 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from laser_rc.plots.labels import (
+from laser_rc.report.plots.labels import (
     equation,
     in_handy_unit,
     is_log_spaced,

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from laser_rc.laser.compiling import inlined, kernel
-from laser_rc.laser.fast.lanes import (
+from laser_rc.kernels.compiling import inlined, kernel
+from laser_rc.kernels.lanes import (
     Lanes,
     align_stack,
     any_lane,
@@ -21,14 +21,14 @@ from laser_rc.laser.fast.lanes import (
     store,
     where,
 )
-from laser_rc.laser.fast.photons import count_events, leap
-from laser_rc.laser.fast.variates import (
+from laser_rc.kernels.variates import (
     UNIFORM_VARIANCE,
     fraction,
     next_word,
     small_poisson,
     uniform,
 )
+from laser_rc.models.counting.fast.photons import count_events, leap
 
 TILE_SLOTS = 64
 

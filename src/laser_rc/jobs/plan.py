@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from laser_rc.pipeline.places import Outputs
+from laser_rc.report.outputs import Outputs
 from laser_rc.store.folder import Store, remove
 from laser_rc.study.costs import job_memory
 from laser_rc.study.inputs import Inputs

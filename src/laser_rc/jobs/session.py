@@ -8,17 +8,17 @@ import uuid
 from collections.abc import Sequence
 from pathlib import Path
 
+from laser_rc.jobs.locks import clear_dead_locks
+from laser_rc.jobs.plan import PLAN_VARIABLE, SCHEDULER_VARIABLE, STUDY_VARIABLE, Needs, Plan
 from laser_rc.machine import collect_garbage_seldom
-from laser_rc.pipeline.locks import clear_dead_locks
-from laser_rc.pipeline.places import (
+from laser_rc.pipeline.survey import Survey
+from laser_rc.report.outputs import (
     FIGURE_FORMATS,
     MAP_FORMATS,
     Outputs,
     find_store,
     require_writable,
 )
-from laser_rc.pipeline.plan import PLAN_VARIABLE, SCHEDULER_VARIABLE, STUDY_VARIABLE, Needs, Plan
-from laser_rc.pipeline.survey import Survey
 from laser_rc.study.keys import digest
 from laser_rc.study.project import Project
 from laser_rc.study.work import collect_demands, every_place, pack_batches

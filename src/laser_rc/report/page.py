@@ -7,8 +7,8 @@ from typing import Any
 
 import jinja2
 
-from laser_rc.pipeline.plan import Plan
-from laser_rc.pipeline.resolved import versions
+from laser_rc.jobs.plan import Plan
+from laser_rc.report.resolved import versions
 from laser_rc.study.measures import BASELINE_NAMES, MEASURES
 
 
@@ -35,7 +35,7 @@ def write_report(plan: Plan) -> None:
         undefined=jinja2.StrictUndefined,
     )
     environment.filters |= {"with_spread": _with_spread, "embedded": embedded}
-    page = environment.get_template("report.html").render(
+    page = environment.get_template("page.html").render(
         study=study,
         sweeps=plan.read("summary"),
         confirmed={s: plan.read(f"confirmed-{s}") for s, v in study.sweeps.items() if v.confirm},

@@ -10,8 +10,8 @@ from matplotlib.collections import QuadMesh
 from matplotlib.colors import LogNorm, Normalize
 from matplotlib.figure import Figure
 
-from laser_rc.plots.curves import draw_marks
-from laser_rc.plots.labels import (
+from laser_rc.report.plots.curves import draw_marks
+from laser_rc.report.plots.labels import (
     in_handy_unit,
     is_log_spaced,
     is_numeric,

@@ -22,7 +22,8 @@ inlined: Callable[..., Any] = numba.njit(
 @cache
 def _cache_folder() -> Path:
     # numba notices edits to a kernel's own file only, so the folder is named after all of them.
-    sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
+    folders = (Path(__file__).parents[1] / name for name in ("kernels", "models"))
+    sources = b"".join(path.read_bytes() for top in folders for path in sorted(top.rglob("*.py")))
     digest = hashlib.sha256(sources + numba.__version__.encode()).hexdigest()[:16]
     return Path(numba.config.CACHE_DIR or platformdirs.user_cache_dir("laser-rc")) / digest
 

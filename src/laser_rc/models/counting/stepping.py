@@ -6,10 +6,8 @@ Only +, ×, ÷ and square roots decide a step, so every machine takes the same o
 import math
 from typing import NamedTuple
 
-import numpy as np
-
-from laser_rc.arrays import Floats
-from laser_rc.laser.parameters import Laser
+from laser_rc.arrays import Extent
+from laser_rc.models.counting.parameters import Laser
 from laser_rc.validation import InputError
 
 MAX_SAMPLES = 10_000_000
@@ -34,18 +32,6 @@ _FEWEST_CARRIERS = 20
 # One core's time for one run's share of the work. These size batches and jobs, nothing else.
 _SECONDS_PER_LEAP, _SECONDS_PER_DIM_STEP = 1.3e-9, 5e-9
 _SECONDS_PER_EVENT, _SECONDS_PER_RECURRENCE_STEP = 1.5e-8, 1.2e-7
-
-
-class Extent(NamedTuple):
-    """What step control needs to know of an input."""
-
-    samples: int
-    peak: float
-    rms: float
-
-    @classmethod
-    def of(cls, u: Floats) -> "Extent":
-        return cls(len(u), float(np.abs(u).max()), math.sqrt(math.fsum(u * u) / len(u)))
 
 
 class Shape(NamedTuple):

@@ -1,7 +1,7 @@
 """Random numbers, with one generator in each lane."""
 
-from laser_rc.laser.compiling import inlined
-from laser_rc.laser.fast.lanes import Lanes, bits_of, from_bits, signed_value, where
+from laser_rc.kernels.compiling import inlined
+from laser_rc.kernels.lanes import Lanes, bits_of, from_bits, signed_value, where
 
 Generator = tuple[Lanes, Lanes, Lanes, Lanes]
 

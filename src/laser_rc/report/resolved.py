@@ -7,7 +7,7 @@ from pathlib import Path
 import yaml
 
 from laser_rc import __version__
-from laser_rc.laser.parameters import MODEL_VERSION
+from laser_rc.models.counting.parameters import MODEL_VERSION
 from laser_rc.study.schema import Study
 
 _LIBRARIES = ("numpy", "numba", "scikit-learn", "xarray", "zarr", "dask", "snakemake")

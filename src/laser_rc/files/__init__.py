@@ -1,0 +1,1 @@
+"""Columns of numbers from the files that a lab has."""

@@ -1,0 +1,1 @@
+"""What a study leaves in its results folder: maps, figures and the page."""
