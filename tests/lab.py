@@ -12,12 +12,10 @@ from pathlib import Path
 import xarray as xr
 import yaml
 
-from laser_rc.pipeline.execute import execute
-from laser_rc.pipeline.maps import reduce_maps
-from laser_rc.pipeline.survey import Survey
+import laser_rc
 from laser_rc.report.map_files import read_map
 from laser_rc.store.folder import Store
-from laser_rc.study.project import Project
+from laser_rc.study.grids import Grids
 
 ROOT = Path(__file__).parents[1]
 PATIENCE = int(os.environ.get("PATIENCE", 240))
@@ -106,14 +104,21 @@ class Lab:
     def command(self, *arguments, succeeds=True, **options):
         return self.finish(self.start("laser_rc", *arguments, **options), succeeds)
 
-    def survey(self, name="study"):
-        return Survey(Project.read(self.folder / f"{name}.yaml"), self.store)
+    def grids(self, name="study"):
+        return Grids.read(self.folder / f"{name}.yaml")
+
+    def work(self, name="study"):
+        return self.grids(name).work(self.store)
+
+    def shards(self, name="study"):
+        return self.grids(name).shards(self.work(name))
 
     def compute(self, study, name="study", store=None):
-        """The study's maps from the workflow's own steps, without Snakemake's start-up."""
-        project, store = Project.read(self.write(study, name)), store or self.store
-        execute(project, store, Survey(project, store), threads=2)
-        return reduce_maps(project.grids, store)
+        """The study's maps by sweep, without Snakemake's start-up."""
+        tree = laser_rc.run(
+            self.write(study, name), store=(store or self.store).path, progress=False
+        )
+        return {sweep: tree[sweep].to_dataset() for sweep in self.grids(name).sweeps}
 
     def map(self, study="study", sweep="map"):
         return read_map(self.results / study / "maps" / f"{sweep}.nc")
@@ -121,7 +126,7 @@ class Lab:
     def assert_map_is_right(self, study, name="study"):
         """It has the bits of the same study computed alone, in an empty store."""
         expected = self.compute(study, "check", Store(self.folder / f"check-{name}"))["map"]
-        xr.testing.assert_equal(self.map(name), expected)
+        xr.testing.assert_identical(self.map(name), expected)
         assert expected.notnull().all().to_array().all()
 
     def cubes(self):

@@ -3,23 +3,32 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-if TYPE_CHECKING:
-    from laser_rc.pipeline.responses import open_responses
-    from laser_rc.simulation import simulate
-    from laser_rc.transformer import LaserReservoir
+from laser_rc.version import RELEASE
 
-__version__ = "0.1.0"
-__all__ = ["LaserReservoir", "open_responses", "simulate"]
+if TYPE_CHECKING:
+    from laser_rc.api.simulation import advance, simulate, start
+    from laser_rc.api.studies import open_responses, run
+    from laser_rc.api.transformer import LaserReservoir
+
+__version__ = RELEASE
+__all__ = ["LaserReservoir", "advance", "open_responses", "run", "simulate", "start"]
 
 # Loaded on first use, so that reading a study imports neither numba, xarray nor scikit-learn.
 _HOMES = {
     "simulate": "simulation",
+    "start": "simulation",
+    "advance": "simulation",
+    "run": "studies",
+    "open_responses": "studies",
     "LaserReservoir": "transformer",
-    "open_responses": "pipeline.responses",
 }
 
 
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'laser_rc' has no attribute {name!r}")
-    return getattr(import_module(f"laser_rc.{_HOMES[name]}"), name)
+    return getattr(import_module(f"laser_rc.api.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

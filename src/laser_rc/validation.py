@@ -1,11 +1,15 @@
 """The base of every settings model, and the wording of what it refuses."""
 
 import difflib
+import pkgutil
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from numbers import Integral
 from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+
+Found = TypeVar("Found")
 
 
 class InputError(ValueError):
@@ -18,13 +22,13 @@ def located(place: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{place}: {error}") from None
+        raise InputError(f"{place}: {error}" if place else str(error)) from None
 
 
 def _one_number(value: Any) -> Any:
     if isinstance(value, bool):
         raise ValueError(f"give a number, not {str(value).lower()}")
-    if isinstance(value, list | dict):
+    if isinstance(value, list | tuple | dict):
         raise ValueError("give one number; a study takes several under a sweep's `axes:`")
     return 0 if value == 0 else value  # −0.0 and 0.0 must make one key
 
@@ -63,6 +67,26 @@ def unknown(what: str, name: object, known: Iterable[str]) -> str:
     nearest = difflib.get_close_matches(str(name).lower(), choices, n=1)
     fix = f"did you mean {nearest[0]!r}?" if nearest else f"use one of: {', '.join(choices)}"
     return f"unknown {what} {name!r}; {fix if choices else 'there are none'}"
+
+
+def count_of_cores(name: str, given: Any) -> int | None:
+    if given is not None and (
+        not isinstance(given, Integral) or isinstance(given, bool) or int(given) < 1
+    ):
+        raise InputError(f"{name}: give a whole number of 1 or more, not {given!r}")
+    return given and int(given)
+
+
+def listed(package: str, *homes: str) -> list[Any]:
+    """The objects of a package, each named as `module:name`, so that listing one takes a line."""
+    return [pkgutil.resolve_name(f"{package}.{home}") for home in homes]
+
+
+def named(what: str, name: Any, known: Mapping[str, Found]) -> Found:
+    """What `known` holds under `name`, or an error that suggests the nearest name."""
+    if not isinstance(name, str) or name not in known:
+        raise InputError(unknown(what, name, known))
+    return known[name]
 
 
 class Settings(BaseModel):

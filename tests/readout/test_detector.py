@@ -4,12 +4,13 @@ import pytest
 from laser_rc.readout import light
 from laser_rc.readout.detector import detect
 from laser_rc.readout.options import Readout
+from laser_rc.validation import InputError
 
 STEADY = np.full((1000, 50), 100.0)
 
 
 def through(signal, training=slice(None), **options):
-    return detect(signal, Readout(**options), node_spacing=1e-10, training=training)
+    return detect(signal, Readout(**options), training=training)
 
 
 @pytest.mark.parametrize(
@@ -22,9 +23,9 @@ def test_detector__adds_its_known_noise(options, mean, variance):
     assert seen.var() == pytest.approx(variance, rel=4 * np.sqrt(2 / seen.size))
 
 
-def test_bandwidth__halves_the_power_of_a_tone_at_that_frequency():
-    tone = np.sin(2 * np.pi * 1e8 * 1e-10 * np.arange(STEADY.size)).reshape(STEADY.shape)
-    assert through(tone, bandwidth=1e8)[100:].var() == pytest.approx(0.25, rel=1e-3)
+def test_bandwidth__is_refused_on_responses_that_are_already_sampled():
+    with pytest.raises(InputError, match="acts on the light"):
+        through(STEADY, bandwidth=1e8)
 
 
 def test_adc__has_its_levels_over_the_training_range():

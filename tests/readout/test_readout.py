@@ -9,7 +9,7 @@ from sklearn.preprocessing import StandardScaler
 
 from laser_rc.readout.memory import MemoryCapacity, ProcessingCapacity, taps
 from laser_rc.readout.metrics import consistency, error_rate, nmse, recognition
-from laser_rc.readout.ridge import PENALTIES, RidgeReadout
+from laser_rc.readout.ridge import PENALTIES, Fit, RidgeReadout
 from laser_rc.tasks.generators import waveforms
 from laser_rc.validation import InputError
 
@@ -96,10 +96,32 @@ def test_toy_system__has_its_known_capacity_in_each_degree():
     np.testing.assert_allclose(by_degree, [3, 2, 1], atol=1e-3)
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_capacity__of_a_noise_free_system_is_near_its_nodes_and_never_more(seed):
-    total = ProcessingCapacity(U, **CAPACITY).score(taps(U, 6) @ noise(6, 3, seed=seed))[0].sum()
-    assert 3 - 4 * np.sqrt(6 / TEST) < total <= 3 + 1e-12
+def test_capacity__of_a_noise_free_system_scatters_about_its_nodes():
+    totals = []
+    for seed in range(24):
+        u = np.random.default_rng(seed).uniform(-0.5, 0.5, len(U))
+        capacity = ProcessingCapacity(u, **CAPACITY | {"max_degree": 1})
+        totals.append(capacity.score(taps(u, 6) @ noise(6, 3, seed=seed)).total)
+    assert abs(np.mean(totals) - 3) < 4 * np.std(totals, ddof=1) / np.sqrt(24) < 0.03
+    assert max(totals) > 3.001  # as measured, and not scaled back
+
+
+def test_fit__predicts_new_responses_and_survives_saving(tmp_path):
+    x = noise(400, 3) + 1000
+    y = np.c_[x @ [1, -2, 0.5] + 7, x[:, 0]]
+    fit = RidgeReadout(y[:300], warmup=0, train=200).fit(x[:300])
+    np.testing.assert_allclose(fit.intercept, [7, 0], atol=1e-4)
+    np.testing.assert_allclose(fit.predict(x[200:300]), fit.prediction)
+    fit.save(tmp_path / "readout")
+    np.testing.assert_allclose(Fit.load(tmp_path / "readout").predict(x[300:]), y[300:])
+    with pytest.raises(InputError, match=r"give shape \(samples, 3\)"):
+        fit.predict(x[:, :2])
+
+
+def test_saved_readout__is_never_unpickled(tmp_path):
+    np.savez(tmp_path / "readout.npz", **dict.fromkeys(Fit._fields, np.array([{}])))
+    with pytest.raises(InputError, match="not a readout"):
+        Fit.load(tmp_path / "readout.npz")
 
 
 def test_capacity__of_noise_is_under_the_threshold():

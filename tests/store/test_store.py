@@ -1,6 +1,8 @@
+import errno
 import json
 import os
 import resource
+import stat
 import time
 
 import numpy as np
@@ -32,6 +34,22 @@ def test_cube__keeps_its_values_and_opens_in_plain_xarray(lab, highest):
     np.testing.assert_array_equal(opened.response.transpose("run", "sample", "node"), responses)
     assert opened.attrs["parameters"] == {"seed": [0, 1, 2]}
     assert len(list(cube.rglob("*"))) + 1 == 5
+
+
+@pytest.mark.parametrize("count", [-1, 0.5, 2**32, np.nan, np.inf])
+def test_cube__refuses_a_count_that_it_cannot_hold(lab, count):
+    with pytest.raises(InputError, match="cannot hold"):
+        add(lab, [[[3, count]]])
+    assert not [*lab.cubes(), *lab.store.unfinished.iterdir()]
+
+
+def test_store__works_where_folders_cannot_be_flushed(lab, monkeypatch):
+    def flush_files_only(descriptor):
+        if stat.S_ISDIR(os.fstat(descriptor).st_mode):
+            raise OSError(errno.EINVAL, "Invalid argument")
+
+    monkeypatch.setattr(os, "fsync", flush_files_only)
+    assert read_runs(add(lab, [[[3, 4]]]), [0]).tolist() == [[[3, 4]]]
 
 
 @pytest.mark.parametrize("harm", DAMAGE.values(), ids=DAMAGE)
@@ -67,7 +85,7 @@ def test_rot__is_named_when_opened_and_mended_by_the_next_run(lab):
     rot(lab.cubes()[0])
     with pytest.raises(Damaged):
         open_responses(lab.folder / "study.yaml", "map", results=lab.results).compute()
-    assert lab.survey().summary()["done"] == 0
+    assert lab.work().summary()["done"] == 0
 
 
 def test_passing_fault__never_costs_a_healthy_cube(lab, monkeypatch):
@@ -78,20 +96,20 @@ def test_passing_fault__never_costs_a_healthy_cube(lab, monkeypatch):
     monkeypatch.setattr("zarr.open_array", fail)
     with pytest.raises(RuntimeError):
         open_responses(lab.folder / "study.yaml", "map", results=lab.results).compute()
-    assert lab.survey().summary()["done"] == 4
+    assert lab.work().summary()["done"] == 4
 
 
 def test_copied_store__is_still_whole(lab):
     lab.compute(small_study())
     os.utime(lab.cubes()[0] / SHARD_FILE, (time.time() + 9,) * 2)
-    assert lab.survey().summary()["done"] == 4
+    assert lab.work().summary()["done"] == 4
 
 
 def test_damaged_scores__are_made_again_without_simulating(lab):
-    before, cubes = lab.compute(small_study())["map"], lab.cubes()
+    before, cubes = lab.compute(small_study(baselines=[]))["map"], lab.cubes()
     flip_byte(next(lab.store.scores.iterdir()), "nmse".encode("utf-32-le"))
-    assert lab.survey().summary()["unscored"] == 4
-    xr.testing.assert_equal(lab.compute(small_study())["map"], before)
+    assert lab.work().summary()["unscored"] == 4
+    xr.testing.assert_equal(lab.compute(small_study(baselines=[]))["map"], before)
     assert lab.cubes() == cubes
 
 

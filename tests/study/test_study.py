@@ -12,8 +12,7 @@ from hypothesis import strategies as st
 from laser_rc.study import reference
 from laser_rc.study.axes import Range
 from laser_rc.study.loading import _Loader
-from laser_rc.study.project import Project
-from laser_rc.study.work import collect_demands, every_place
+from laser_rc.study.grids import Grids
 from laser_rc.validation import InputError
 from tests.lab import ROOT, SHORT, small_study
 
@@ -22,8 +21,8 @@ TEXT = "tasks:\n  t: {kind: pattern}\nsweeps:\n  s: {task: t}\n"
 
 
 def run_keys(lab, study):
-    grids = Project.read(lab.write(study)).grids
-    return set(collect_demands(grids, every_place(grids)))
+    trials = Grids.read(lab.write(study)).trials
+    return {trial.run_keys()[0] for trial in trials if not trial.setup.is_baseline}
 
 
 def with_claim(axes, **claim):
@@ -46,7 +45,7 @@ def with_panel(**panel):
         (small_study(parameters={"beta": 0}), "parameters.beta: must be greater than 0"),
         (
             small_study(parameters={"detector": "fast"}),
-            "detector: must be 'instant' or 'integrate'",
+            "detector: must be 'instant', 'integrate' or 'photodiode'",
         ),
         (small_study(parameters={"eta": [0, 0.1]}), "parameters.eta: .*`axes:`"),
         (small_study({"eta": []}), "axes.eta: the axis is empty"),
@@ -56,7 +55,12 @@ def with_panel(**panel):
         (small_study({"eta": 0.1}), "axes.eta: give a list"),
         (small_study({"nodes": [2.5]}), "nodes: must be a valid integer"),
         (small_study({"horizont": [1]}), "unknown axis 'horizont'; did you mean 'horizon'"),
-        (small_study({"mask": [[1, -1]]}), "an axis holds single values"),
+        (small_study({"eta": [[0, 0.1]]}), "eta: give one number"),
+        (small_study({"mask": [[1, -1]]}), "mask has 2 values but nodes is 8"),
+        (
+            small_study({"eta": [0, 0], "p_dc": [1, 1]}, sweep={"linked": [["eta", "p_dc"]]}),
+            "twice",
+        ),
         (small_study({"eta": [0], "p_dc": [1, 2]}, sweep={"linked": [["eta", "p_dc"]]}), "as many"),
         (small_study(task={"kind": "narm"}), "did you mean 'narma'"),
         (small_study(task={"kind": "file", "path": "gone.csv"}), "gone.csv: No such file"),
@@ -96,6 +100,47 @@ def test_study__is_refused_with_the_key_and_the_fix(lab, study, words):
 
 
 @pytest.mark.parametrize(
+    ("study", "words"),
+    [
+        (small_study({"max_lag": [5, 9]}), "axes.max_lag: it has no effect on nmse"),
+        (small_study({"max_degree": [1, 2]}, {"kind": "memory"}), "no effect on memory_capacity"),
+        (small_study({"horizon": [1, 2]}, sweep={"measure": "memory_capacity"}), "no effect"),
+        (small_study({"ridge": [1, 2]}, {"kind": "constant"}), "ridge: it has no effect"),
+        (small_study({}, {"kind": "constant"}, {"readout": {"ridge": 1}}), "readout.ridge: it has"),
+        (small_study({"input_seed": [1, 2]}, {"kind": "constant"}), "has no seed"),
+        (small_study({"gamma": [1, 2]}, {"kind": "constant"}), "no effect without an input"),
+        (small_study({"mask_seed": [1, 2]}, parameters={"mask": [1, -1]}), "needs `mask: uniform"),
+        (small_study(parameters={"time_step": 1e-13}), "needs `engine: recurrence`"),
+        (small_study({"seed": [1, 2]}, sweep={"seeds": 5}), "no effect beside a `seed` axis"),
+        (small_study(sweep={"parameters": {"eta": 0.1}}), "the sweep's axis replaces it"),
+        (small_study(parameters={"model": "esn"}), "axes.eta: model esn has no such parameter"),
+        (small_study(parameters={"leak_rate": 0.5}), "model counting has no such parameter"),
+        (small_study({"bandwidth": [1e9]}, parameters={"model": "taps"}), "has no light"),
+        (small_study({}, sweep={"measure": "g2"}, parameters={"model": "esn"}), "gives light"),
+        (small_study(sweep={"measure": "g2"}, readout={"bandwidth": 1e9}), "pairs of photons"),
+        (small_study(sweep={"measure": "g2_lag"}, readout={"adc_bits": 4}), "pairs of photons"),
+        (
+            with_claim({"eta": [0, 0.1]}, kind="above", paper=0, along="eta"),
+            "'along' has no effect",
+        ),
+    ],
+)
+def test_setting__that_would_be_ignored_or_mislead_is_refused(lab, study, words):
+    with pytest.raises(InputError, match=words):
+        run_keys(lab, study)
+
+
+def test_names__stay_as_they_were_typed(lab):
+    text = (
+        "name: 007\ntasks:\n  1.0: {kind: pattern}\nsweeps:\n  1.1: {task: 1.0}\n  1.10: {task: 1.0}\n"
+        "figures:\n  true: {panels: [{sweep: 1.10}]}\n"
+    )
+    study = Grids.read(lab.write(text)).study
+    assert (study.name, list(study.sweeps)) == ("007", ["1.1", "1.10"])
+    assert study.figures["true"].panels[0].sweep == "1.10"
+
+
+@pytest.mark.parametrize(
     "name", ["../up", "a/b", "$(touch x)", "<b>", "=1+1", "it's", '"', "{x}", ".", "-x"]
 )
 @pytest.mark.parametrize("place", ["name", "sweeps"])
@@ -116,7 +161,7 @@ def test_numbers__mean_what_they_look_like(lab):
     text = (
         TEXT + "seeds: 010\nparameters: {beta: 1e-2, cavity_decay: 1.0E11, nodes: 1e2}\nreadout:\n"
     )
-    study = Project.read(lab.write(text)).study
+    study = Grids.read(lab.write(text)).study
     assert study.parameters.given() == {"beta": 0.01, "cavity_decay": 1e11, "nodes": 100}
     assert study.seeds == 10
 
@@ -136,7 +181,7 @@ def test_log_range__hits_its_decades_and_rounds_whole_numbers():
 
 def test_keys__hash_values_and_not_their_spelling_or_place(lab):
     plain = run_keys(lab, small_study({"eta": [0, 0.2]}, parameters={"nodes": 8, "delay": 4e-9}))
-    respelled = {"nodes": 8.0, "node_spacing": "5e-10", "amplitude": 5, "time_step": 1e-13}
+    respelled = {"nodes": 8.0, "node_spacing": "5e-10", "amplitude": 5, "delay_ratio": 1}
     other_target = {"kind": "mackey-glass", "horizon": 9}
     assert plain == run_keys(
         lab, small_study({"eta": [0.2, -0.0]}, other_target, parameters=respelled)
@@ -149,11 +194,14 @@ def test_keys__hash_values_and_not_their_spelling_or_place(lab):
         {"gamma": 0.8}, {"nodes": 9}, {"p_dc": 2}, {"amplitude": 4}, {"beta": 0.1}, {"seed": 5},
         {"carrier_decay": 1e9}, {"cavity_decay": 2e11}, {"delay": 1e-9}, {"node_spacing": 1e-11},
         {"seeding": "every-photon"}, {"detector": "integrate"}, {"engine": "exact"},
-        {"mask": "binary"}, {"mask": [1] * 8}, {"mask_seed": 7},
+        {"mask": "binary"}, {"mask": [1] * 8}, {"mask_seed": 7}, {"delay_ratio": 1.5},
+        {"detector": "photodiode"}, {"model": "taps"}, {"model": "esn"},
     ],
 )  # fmt: skip
 def test_keys__change_with_every_parameter(lab, change):
     changed = small_study(sweep={"parameters": change})
+    if "model" in change:
+        changed = small_study({}, parameters=change)
     assert run_keys(lab, small_study()).isdisjoint(run_keys(lab, changed))
 
 
@@ -174,9 +222,9 @@ def test_identity__tells_apart_studies_that_give_other_results(lab):
     def identity(study, *contents):
         for name, power in zip(("a.txt", "b.txt"), contents, strict=False):
             (lab.folder / name).write_text("\n".join(str(i**power % 17) for i in range(301)))
-        project = Project.read(lab.write(study))
-        collect_demands(project.grids, every_place(project.grids))
-        return project.identity()
+        grids = Grids.read(lab.write(study))
+        grids.work(lab.store)
+        return grids.identity()
 
     assert identity(small_study()) == identity(small_study())
     assert identity(small_study()) != identity(small_study(sweep={"parameters": {"nodes": 64}}))
@@ -186,20 +234,20 @@ def test_identity__tells_apart_studies_that_give_other_results(lab):
 
 def test_shards__are_balanced_and_hold_each_run_once(lab):
     axes = {"nodes": [8, 32, 64], "p_dc": [1, 2, 3]}
-    lab.write(small_study(axes, seeds=2000, shard_minutes=0.1, shard_cores=1))
-    shards = lab.survey().shards()
+    lab.write(small_study(axes, seeds=2000, shard_minutes=0.05, shard_cores=1))
+    shards = lab.shards()
     seconds = [sum(batch.seconds for batch in shard) for shard in shards]
     assert len(shards) > 3
     assert max(seconds) < 1.25 * min(seconds)
-    assert 3 < min(seconds) < 6
-    keys = [d.run_keys[0] for shard in shards for batch in shard for d in batch.demands]
+    assert 1.5 < min(seconds) < 3
+    keys = [d.run_keys[0] for s in shards for b in s for d in b.demands if not d.is_baseline]
     assert len(keys) == len(set(keys)) == 18_000
-    assert all({d.cost.shape for d in b.demands} == {b.shape} for shard in shards for b in shard)
+    assert all(len({d.cost.layout.shared for d in b.demands}) == 1 for s in shards for b in s)
 
 
 @pytest.mark.parametrize("path", STUDIES, ids=lambda path: path.stem)
 def test_shipped_study__is_valid_for_us_and_for_editors(path):
-    assert all(cell.point for grid in Project.read(path).grids.values() for cell in grid.cells())
+    assert all(trial.setup.point for trial in Grids.read(path).trials)
     jsonschema.validate(yaml.load(path.read_bytes(), _Loader), json.loads(reference.schema()))
 
 
@@ -209,6 +257,8 @@ def test_schema_and_reference_page__are_current():
 
 
 def test_reading_a_study__imports_nothing_heavy():
-    script = "import sys, laser_rc.jobs.session as s; s.Project.read('quick'); print(*sys.modules)"
+    script = "import sys, laser_rc.jobs.session as s; s.Grids.read('quick'); print(*sys.modules)"
     imported = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert not {"numba", "xarray", "sklearn", "zarr", "dask", "snakemake", "scipy"} & set(imported)
+    assert not {"numba", "xarray", "sklearn", "zarr", "dask", "snakemake", "scipy", "pandas"} & set(
+        imported
+    )

@@ -1,1 +1,15 @@
-"""Reservoirs."""
+"""Reservoirs. Each can be checked and planned without numba."""
+
+from laser_rc.models.base import Reservoir
+from laser_rc.validation import listed
+
+MODELS: dict[str, type[Reservoir]] = {
+    model.model_fields["model"].default: model
+    for model in listed(
+        __name__,
+        "counting:Laser",
+        "taps:Taps",
+        "esn:EchoStateNetwork",
+    )
+}
+DEFAULT_MODEL = "counting"

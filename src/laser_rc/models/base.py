@@ -1,10 +1,10 @@
 """What every reservoir is: frozen settings that can be started and advanced."""
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple, Self
 
 from laser_rc.arrays import Extent, Floats
-from laser_rc.validation import Settings, Whole, described
+from laser_rc.validation import InputError, Settings, Whole, described
 
 MAX_NODES = 10_000
 
@@ -28,7 +28,12 @@ class Reservoir(Settings):
     """Turns an input (sample, channel) into responses (sample, node)."""
 
     unit: ClassVar[str] = "1"
+    diagnosed: ClassVar[Mapping[str, str]] = {}
+    """The label of each of its `diagnostics`."""
+    input_parameters: ClassVar[tuple[str, ...]] = ()
+    """The parameters that act only through the input."""
 
+    model: str
     nodes: Whole = described(64, "virtual nodes", "N", ge=1, le=MAX_NODES)
     seed: Whole = described(0, "replicate", ge=0, lt=2**63)
 
@@ -64,6 +69,10 @@ class Reservoir(Settings):
         """Numbers that describe a run under the input `u`, whatever is measured."""
         return {}
 
+    def spoiled_by_first_release(self, u: Floats) -> bool:
+        """Whether release 0.1.0 may have given this run a wrong response."""
+        return False
+
     def layout(self, extent: Extent) -> Layout:
         """Refuses a run that is past the model's limits."""
         raise NotImplementedError
@@ -83,3 +92,13 @@ class Reservoir(Settings):
         Compiled code cannot be interrupted, so this yields between bounded blocks of work.
         """
         raise NotImplementedError
+
+
+def require_effect(parameter: str, reservoirs: Iterable[Reservoir]) -> None:
+    """Refuse a parameter that acts in none of the reservoirs that have it."""
+    needs = None
+    for reservoir in reservoirs:
+        if hasattr(reservoir, parameter) and not (needs := reservoir.unused().get(parameter)):
+            return
+    if needs:
+        raise InputError(f"{parameter}: this needs `{needs}`; give that, or remove it")

@@ -1,12 +1,11 @@
 """A real detector, applied to responses that an ideal one recorded."""
 
-import math
-
 import numpy as np
 from numpy.typing import ArrayLike
 
 from laser_rc.arrays import Floats
 from laser_rc.readout.options import Readout
+from laser_rc.validation import InputError
 
 _DETECTOR_STREAM = 3
 _NORMAL_FROM_VARIANCE = 16
@@ -27,16 +26,17 @@ def detect(
     responses: ArrayLike,
     readout: Readout,
     *,
-    node_spacing: float,
     training: slice = slice(None),
     counts: bool = True,
     seed: int = 0,
 ) -> Floats:
-    """Responses (sample, node) after loss, a first-order low-pass, added noise and an ADC.
+    """Responses (sample, node) after loss, added noise and an ADC.
 
     Loss keeps each photon with the chance `efficiency`, or scales values that are not `counts`.
-    The low-pass is 3 dB down at `bandwidth`. The ADC spans the range of the `training` samples.
+    The ADC spans the range of the `training` samples.
     """
+    if readout.bandwidth is not None:
+        raise InputError("bandwidth acts on the light, before it is sampled; give it to `simulate`")
     signal = np.asarray(responses)
     if readout.efficiency < 1 or readout.noise:
         rng = np.random.default_rng([seed, _DETECTOR_STREAM])
@@ -44,11 +44,6 @@ def detect(
         signal = _thinned(signal, readout.efficiency, rng)
     elif readout.efficiency < 1:
         signal = signal * readout.efficiency
-    if readout.bandwidth is not None:
-        from scipy.signal import lfilter  # slow to import and seldom needed
-
-        kept = math.exp(-2 * math.pi * readout.bandwidth * node_spacing)
-        signal = lfilter([1 - kept], [1, -kept], signal.ravel()).reshape(signal.shape)
     if readout.noise:
         signal = signal + rng.normal(0, readout.noise, signal.shape)
     if readout.adc_bits is not None:

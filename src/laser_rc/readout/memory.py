@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import chdtri, eval_legendre
 
 from laser_rc.arrays import Floats, as_signal
 from laser_rc.readout.metrics import correlations, standardised
@@ -37,6 +36,11 @@ def _require_positive(**counts: int) -> None:
             raise InputError(f"{name}: give 1 or more, not {count}")
 
 
+def noise_floor(max_lag: int, test: int) -> float:
+    """The memory capacity that chance gives on `test` independent samples."""
+    return max_lag / (test - 1)
+
+
 class Recall(NamedTuple):
     by_lag: Floats
     """m(i) for i from 1 to `max_lag`."""
@@ -49,7 +53,8 @@ class Recall(NamedTuple):
 class MemoryCapacity:
     """m(i), the squared correlation on test samples between u[n−i] and its readout, and their sum.
 
-    These are the paper's Eqs. 2 and 3. `floor` is what responses unrelated to `u` would score.
+    These are the paper's Eqs. 2 and 3. `floor` is what white noise would score. On a smooth `u`,
+    responses to any other draw of it score far more.
 
     >>> u = np.random.default_rng(0).uniform(-0.5, 0.5, 3000)
     >>> round(MemoryCapacity(u, warmup=100, train=2000, max_lag=5).score(taps(u, 4)).total)
@@ -63,7 +68,7 @@ class MemoryCapacity:
         targets = taps(u, max_lag + 1)[:, 1:]
         self._readout = _readout_of_the_past(targets, max_lag, warmup, train, ridge)
         self._standard = standardised(self._readout.test_targets)
-        self.floor = max_lag / (len(self._standard) - 1)
+        self.floor = noise_floor(max_lag, len(self._standard))
 
     def score(self, responses: ArrayLike) -> Recall:
         fit = self._readout.fit(responses)
@@ -91,6 +96,7 @@ class ProcessingCapacity:
     `u` must be independent and uniform on ±0.5. The targets are products of Legendre polynomials
     of delayed inputs, and each has the capacity 1 − NMSE on the test samples. One below
     `threshold` counts as 0: chance alone gets any target past it in one run of a hundred.
+    N responses have a capacity of N at most, so an excess over N is sampling error.
     """
 
     def __init__(
@@ -104,6 +110,8 @@ class ProcessingCapacity:
         terms_per_degree: int = 500,
         ridge: float | None = None,
     ) -> None:
+        from scipy.special import chdtri, eval_legendre  # slow to import and seldom needed
+
         _require_positive(max_lag=max_lag, max_degree=max_degree, terms_per_degree=terms_per_degree)
         if np.abs(as_signal(u)).max() > 0.5:
             raise InputError("u: capacity needs independent input, uniform on ±0.5")
@@ -131,9 +139,6 @@ class ProcessingCapacity:
         errors = np.subtract(fit.prediction, self._readout.test_targets, out=fit.prediction)
         capacities = 1 - np.einsum("ij,ij->j", errors, errors) / len(errors) / self._variance
         by_degree: Any = np.bincount(self._degrees, capacities * (capacities > self.threshold))[1:]
-        # N responses span N dimensions, so any excess over N is sampling error.
-        found = float(by_degree.sum())
-        total = min(found, len(fit.weights))
         validation = 1 - fit.validation_nmse
         counted = float(validation[validation > self.threshold].sum())
-        return Capacity(by_degree * (total / (found or 1)), total, counted)
+        return Capacity(by_degree, float(by_degree.sum()), counted)

@@ -1,12 +1,11 @@
 """Ridge regression with an intercept, its penalty chosen on the end of the training samples."""
 
-from typing import NamedTuple
+import zipfile
+from pathlib import Path
+from typing import NamedTuple, Self
 
 import numpy as np
-import scipy.linalg
-import sklearn
 from numpy.typing import ArrayLike
-from sklearn.linear_model import ridge_regression
 
 from laser_rc.arrays import Floats
 from laser_rc.readout.options import VALIDATION_PARTS, Readout
@@ -24,6 +23,35 @@ class Fit(NamedTuple):
     """Per unit of response, shape (node, target)."""
     ridge: Floats
     validation_nmse: Floats
+    intercept: Floats
+
+    def predict(self, responses: ArrayLike) -> Floats:
+        """`responses @ weights + intercept`: (..., sample, node) gives (..., sample, target)."""
+        given = np.asarray(responses, float)
+        if given.shape[-1:] != self.weights.shape[:1]:
+            raise InputError(
+                f"responses: give shape (samples, {len(self.weights)}), not {given.shape}"
+            )
+        _require_finite(given)
+        return given @ self.weights + self.intercept
+
+    def save(self, path: str | Path) -> None:
+        """Write the arrays as `numpy.savez` does. Nothing is pickled."""
+        with Path(path).open("wb") as file:
+            np.savez(file, **self._asdict())
+
+    @classmethod
+    def load(cls, path: str | Path) -> Self:
+        try:
+            with Path(path).open("rb") as file, np.lib.npyio.NpzFile(file) as arrays:
+                return cls(*(arrays[name] for name in cls._fields))
+        except (KeyError, ValueError, zipfile.BadZipFile):
+            raise InputError(f"{path}: this is not a readout as `Fit.save` writes it") from None
+
+
+def _require_finite(values: Floats) -> None:
+    if not np.isfinite(values).all():
+        raise InputError("responses: give finite numbers; drop the NaN of padded nodes")
 
 
 class _Sums(NamedTuple):
@@ -61,21 +89,12 @@ def _penalty_path(sums: _Sums, scale: Floats, penalties: Floats) -> Floats:
 
 
 def _train(sums: _Sums, scale: Floats, penalties: Floats) -> Floats:
-    """Weights (node, target) from scikit-learn, given each target's penalty.
-
-    It gets the triangular factor of the normal equations in place of the samples: the same
-    problem, with one row per node.
-    """
+    """Weights (node, target), given each target's penalty."""
     xx, xy = sums.standardised(scale)
-    factor = np.linalg.cholesky(xx + sums.least_penalty * np.eye(len(xx)))
-    rotated = scipy.linalg.solve_triangular(factor, xy, lower=True, check_finite=False)
     weights = np.empty_like(xy)
-    with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
-        for penalty in set(penalties.tolist()):
-            own, alpha = penalties == penalty, max(penalty - sums.least_penalty, 0.0)
-            weights.T[own] = ridge_regression(
-                factor.T, rotated[:, own], alpha, solver="cholesky", check_input=False
-            )
+    for penalty in set(penalties.tolist()):
+        own, shrinkage = penalties == penalty, max(penalty, sums.least_penalty)
+        weights[:, own] = np.linalg.solve(xx + shrinkage * np.eye(len(xx)), xy[:, own])
     return weights / scale[:, None]
 
 
@@ -84,7 +103,7 @@ class RidgeReadout:
 
     After `warmup` samples come `train` for training; the rest are for the test. Each target's
     penalty is chosen on the last fifth of the training samples, unless `ridge` fixes it. The
-    result is that of `StandardScaler` and `Ridge(alpha=ridge)` on the training samples.
+    result is that of scikit-learn's `StandardScaler` and `Ridge(alpha=ridge)`.
 
     >>> x = np.random.default_rng(0).normal(size=(300, 4))
     >>> RidgeReadout(3 * x[:, 1], warmup=0, train=200).fit(x).weights[1].round(6)
@@ -120,32 +139,29 @@ class RidgeReadout:
             raise InputError(f"responses: give shape ({self._samples}, nodes), not {given.shape}")
         # Any row near the mean keeps the sums of squares from cancelling.
         x = given[self._warmup :].astype(float)
-        x -= x[self._train // 2].copy()
+        origin = x[self._train // 2].copy()
+        x -= origin
         early, late = (self._sums(x[s], self._y[s], y_sum) for s, y_sum in self._stretches)
         whole = _Sums(*(a + b for a, b in zip(early, late, strict=True)))  # type: ignore[operator]
         variance = np.diag(whole.xx) / whole.samples - (whole.x / whole.samples) ** 2
         scale = np.sqrt(np.where(variance > 0, variance, 1.0))
-        self._require_finite(whole.x)
+        _require_finite(whole.x)
 
         errors = self._validation_errors(early, late, scale)
         chosen = self._penalties[errors.argmin(axis=0)]
         weights = _train(whole, scale, chosen)
         prediction = x[self._train :] @ weights
-        prediction += self._offset - whole.x / whole.samples @ weights
-        self._require_finite(prediction[:, 0])
+        at_origin = self._offset - whole.x / whole.samples @ weights
+        prediction += at_origin
+        _require_finite(prediction[:, 0])
         with np.errstate(divide="ignore", invalid="ignore"):
             validation_nmse = np.maximum(errors.min(axis=0), 0) / self._validation_variance
-        return Fit(prediction, weights, chosen, validation_nmse)
+        return Fit(prediction, weights, chosen, validation_nmse, at_origin - origin @ weights)
 
     @staticmethod
     def _sums(x: Floats, y: Floats, y_sum: Floats) -> _Sums:
         # Unlike `@`, `dot` lets other threads run even when its result is small.
         return _Sums(len(x), np.dot(np.ones(len(x)), x), y_sum, np.dot(x.T, x), np.dot(x.T, y))
-
-    @staticmethod
-    def _require_finite(values: Floats) -> None:
-        if not np.isfinite(values).all():
-            raise InputError("responses: give finite numbers; drop the NaN of padded nodes")
 
     def _validation_errors(self, early: _Sums, late: _Sums, scale: Floats) -> Floats:
         """Mean squared errors (penalty, target) on `late` of readouts trained on `early`."""

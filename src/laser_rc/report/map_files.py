@@ -1,31 +1,14 @@
-"""A map as others read it: NetCDF, CSV and the report's summary."""
+"""A map as others read it: NetCDF and CSV."""
 
+import io
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import xarray as xr
 
+from laser_rc.report.outputs import write_whole
 from laser_rc.study.selection import best_cell
-
-
-def summarise(dataset: xr.Dataset) -> dict[str, Any]:
-    """What the report says of a map: its numbers in the best cell, or over all if it has none."""
-    best = best_cell(dataset)
-    chosen = dataset.sel({axis: v for axis, v in (best or {}).items() if axis in dataset.dims})
-    numbers = {
-        str(name): [float(np.mean(v.values)), float(np.std(v.values, ddof=min(1, v.size - 1)))]
-        for name, v in chosen.items()
-        if v.dims == ("seed",)
-    }
-    return {
-        "measure": dataset.attrs["measure"],
-        "label": dataset[dataset.attrs["measure"]].attrs["long_name"],
-        "best": best,
-        "numbers": numbers,
-        "seeds": dataset.sizes["seed"],
-        "most_clipped": float(dataset["clipped_share"].values.max()),
-    }
 
 
 def escape_formula(value: Any) -> Any:
@@ -34,10 +17,16 @@ def escape_formula(value: Any) -> Any:
     return f"'{value}" if is_formula else value
 
 
+def netcdf_bytes(dataset: xr.Dataset) -> bytes:
+    """Made in memory, because HDF5 meets a full disk with a crash."""
+    memory = io.BytesIO()
+    dataset.to_netcdf(memory, engine="h5netcdf")  # type: ignore[call-overload]
+    return memory.getvalue()
+
+
 def write_map(dataset: xr.Dataset, netcdf: Path, csv: Path) -> None:
     """Everything as NetCDF, and as CSV a row for each value of the main quantity."""
-    netcdf.parent.mkdir(parents=True, exist_ok=True)
-    dataset.to_netcdf(netcdf, engine="h5netcdf")
+    write_whole(netcdf, netcdf_bytes(dataset))
     dims = dataset[dataset.attrs["measure"]].dims
     flat = dataset.drop_dims([dim for dim in dataset.dims if dim not in dims])
     table = flat.to_dataframe(dim_order=list(dims)).reset_index()
@@ -45,7 +34,7 @@ def write_map(dataset: xr.Dataset, netcdf: Path, csv: Path) -> None:
         table["best"] = np.all([table[axis] == value for axis, value in best.items()], axis=0)
     for name in table.select_dtypes(exclude=["number", "bool"]):
         table[name] = table[name].map(escape_formula)
-    table.to_csv(csv, index=False)
+    write_whole(csv, table.to_csv(index=False).encode())
 
 
 def read_map(path: Path) -> xr.Dataset:

@@ -2,19 +2,23 @@
 
 import base64
 import csv
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import jinja2
 
-from laser_rc.jobs.plan import Plan
+from laser_rc.report.outputs import Outputs, write_whole
 from laser_rc.report.resolved import versions
-from laser_rc.study.measures import BASELINE_NAMES, MEASURES
+from laser_rc.report.summary import Summary, with_spread
+from laser_rc.study.schema import Study
 
 
-def _with_spread(numbers: list[float]) -> str:
-    mean, spread = (round(number, 15) for number in numbers)
-    return f"{mean:.3g} ± {spread:.2g}" if spread > 1e-9 * abs(mean) else f"{mean:.3g}"
+class Effort(NamedTuple):
+    """What it took to bring the store up to date."""
+
+    simulated: int
+    seconds: float
 
 
 def _read_claims(path: Path) -> list[dict[str, str]]:
@@ -22,30 +26,34 @@ def _read_claims(path: Path) -> list[dict[str, str]]:
         return list(csv.DictReader(file))
 
 
-def write_report(plan: Plan) -> None:
-    study, outputs = plan.thaw()[0].study, plan.outputs
+def write_page(
+    outputs: Outputs,
+    study: Study,
+    *,
+    sweeps: Mapping[str, Summary],
+    confirmed: Mapping[str, Summary],
+    readings: list[str],
+    effort: Effort,
+) -> None:
+    """The figures, the claims and the resolved study must be in `outputs` already."""
 
     def embedded(name: str) -> str:
         return base64.b64encode(outputs.figure(name).read_bytes()).decode()
 
-    receipts: list[dict[str, Any]] = [plan.read_receipt(path) for path in plan.receipts()]
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
     )
-    environment.filters |= {"with_spread": _with_spread, "embedded": embedded}
+    environment.filters |= {"with_spread": with_spread, "embedded": embedded}
     page = environment.get_template("page.html").render(
         study=study,
-        sweeps=plan.read("summary"),
-        confirmed={s: plan.read(f"confirmed-{s}") for s, v in study.sweeps.items() if v.confirm},
+        sweeps=sweeps,
+        confirmed=confirmed,
         claims=_read_claims(outputs.claims) if study.claims else [],
-        measures=MEASURES,
-        baseline_names=BASELINE_NAMES,
-        simulated=sum(receipt["simulated"] for receipt in receipts),
-        seconds=sum(receipt["seconds"] for receipt in receipts),
-        jobs=len(receipts),
+        readings=readings,
+        effort=effort,
         versions=versions(),
         settings=outputs.study.read_text(encoding="utf-8"),
     )
-    outputs.report.write_text(page, encoding="utf-8")
+    write_whole(outputs.report, page.encode())

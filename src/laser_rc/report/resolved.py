@@ -6,37 +6,39 @@ from pathlib import Path
 
 import yaml
 
-from laser_rc import __version__
-from laser_rc.models.counting.parameters import MODEL_VERSION
-from laser_rc.study.schema import Study
+from laser_rc.runs.keys import MODEL_VERSION
+from laser_rc.study.grids import Grids
+from laser_rc.version import RELEASE
 
-_LIBRARIES = ("numpy", "numba", "scikit-learn", "xarray", "zarr", "dask", "snakemake")
+_LIBRARIES = ("numpy", "numba", "xarray", "zarr", "dask", "snakemake")
 
 
 def versions() -> dict[str, str]:
     own = {
-        "laser-rc": __version__,
+        "laser-rc": RELEASE,
         "model": str(MODEL_VERSION),
         "python": platform.python_version(),
     }
     return own | {library: version(library) for library in _LIBRARIES}
 
 
-def resolved_yaml(study: Study, study_folder: Path) -> str:
+def resolved_yaml(grids: Grids) -> str:
     """The study with its defaults written out, which gives the same runs from any folder."""
+    study, sweeps = grids.study, [sweep.grid for sweep in grids.sweeps.values()]
     given = study.model_dump(mode="json", exclude_unset=True)
     resolved = study.model_dump(mode="json", exclude_none=True)
     resolved |= {key: given[key] for key in ("sweeps", "figures", "claims") if key in given}
-    masks = [study.parameters.mask, *(sweep.parameters.mask for sweep in study.sweeps.values())]
-    if any(isinstance(mask, tuple) for mask in masks) and "nodes" not in study.parameters.given():
-        del resolved["parameters"]["nodes"]  # a mask's values set it
-    if "seed" in study.parameters.given():
+    known = {name for grid in sweeps for m in grid.models.values() for name in m.model_fields}
+    unspoken = {"seed"}
+    if any(grid.has_mask_values for grid in sweeps):
+        unspoken.add("nodes")  # the values set it
+    spoken = known - unspoken | study.parameters.given().keys()
+    resolved["parameters"] = {k: v for k, v in resolved["parameters"].items() if k in spoken}
+    if "seed" in spoken:
         del resolved["seeds"]
-    else:
-        del resolved["parameters"]["seed"]
 
     def anchored(path: str) -> str:
-        return str(study_folder / Path(path).expanduser())
+        return str(grids.folder / Path(path).expanduser())
 
     for task in resolved["tasks"].values():
         if "path" in task:

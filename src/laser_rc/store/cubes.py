@@ -14,6 +14,8 @@ from zarr.codecs import BloscCodec, Crc32cCodec
 from laser_rc.arrays import Floats
 from laser_rc.store.folder import FORMAT, Store
 from laser_rc.store.index import ARRAY, SHARD_FILE, seal, verify
+from laser_rc.validation import InputError
+from laser_rc.version import RELEASE
 
 _BLOSC: dict[str, Any] = {"cname": "lz4", "clevel": 1}
 COMPRESSOR = BloscCodec(**_BLOSC, shuffle="bitshuffle")
@@ -33,6 +35,17 @@ def _columns(runs: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
     }
 
 
+def _as_stored(run: Floats, dtype: np.dtype[Any]) -> NDArray[Any]:
+    with np.errstate(invalid="ignore"):
+        stored = run.astype(dtype)
+    if not (np.array_equal(stored, run) and abs(stored).max() < _unwritten(dtype)):
+        raise InputError(
+            f"the store cannot hold responses from {run.min():g} to {run.max():g} as {dtype}; "
+            "the model has gone wrong, and nothing of this batch was kept"
+        )
+    return stored
+
+
 def _write_shard(path: Path, responses: Floats, dtype: np.dtype[Any]) -> None:
     """zarr's shard format: each run's chunk, then their offsets and sizes, all with checksums.
 
@@ -45,7 +58,7 @@ def _write_shard(path: Path, responses: Floats, dtype: np.dtype[Any]) -> None:
             checksum = google_crc32c.value(data).to_bytes(4, "little")
             return file.tell(), file.write(data) + file.write(checksum)
 
-        index = [append(blosc.encode(run.astype(dtype))) for run in responses]
+        index = [append(blosc.encode(_as_stored(run, dtype))) for run in responses]
         append(np.array(index, "<u8").tobytes())
 
 
@@ -56,6 +69,7 @@ def write_cube(
     runs: Sequence[Mapping[str, Any]],
     *,
     counts: bool,
+    unit: str = "photons",
 ) -> None:
     """Add responses (run, sample, node) to the store, with each run's key and parameters."""
     dtype: np.dtype[Any] = responses.dtype
@@ -73,10 +87,12 @@ def write_cube(
             fill_value=_unwritten(dtype),
             dimension_names=("run", "sample", "node"),
             chunk_key_encoding={"name": "default", "separator": "."},
-            attributes={"units": "photons"},
+            attributes={"units": unit},
         )
         _write_shard(draft / SHARD_FILE, responses, dtype)
-        group.update_attributes({"format": FORMAT, **seal(draft, keys), **_columns(runs)})
+        group.update_attributes(
+            {"format": FORMAT, "release": RELEASE, **seal(draft, keys), **_columns(runs)}
+        )
 
 
 def read_runs(cube: Path, rows: Sequence[int]) -> NDArray[Any]:

@@ -1,5 +1,6 @@
 """The store's layout, its format version, and writing so that what exists is complete."""
 
+import errno
 import json
 import os
 import shutil
@@ -36,7 +37,12 @@ def remove(path: Path) -> None:
 def _flush(path: Path) -> None:
     descriptor = os.open(path, os.O_RDONLY)
     try:
-        os.fsync(descriptor)
+        try:
+            os.fsync(descriptor)
+        except OSError as error:
+            # Some network mounts cannot flush a folder. Seals catch what a crash then loses.
+            if not (path.is_dir() and error.errno in (errno.EINVAL, errno.ENOTSUP, errno.EBADF)):
+                raise
         if hasattr(os, "posix_fadvise"):  # gigabytes that are seldom read need not fill the cache
             os.posix_fadvise(descriptor, 0, 0, os.POSIX_FADV_DONTNEED)
     finally:
@@ -58,6 +64,10 @@ class Store:
     @property
     def unfinished(self) -> Path:
         return self.path / "unfinished"
+
+    @property
+    def audits(self) -> Path:
+        return self.path / "audits"
 
     @property
     def _marker(self) -> Path:

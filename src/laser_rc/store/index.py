@@ -17,6 +17,8 @@ _SEALED_FILES = (f"{ARRAY}/zarr.json", SHARD_FILE)
 class Location(NamedTuple):
     cube: Path
     row: int
+    is_old: bool
+    """Made by release 0.1.0, whose cubes name no release."""
 
 
 def _checksum(path: Path) -> int:
@@ -86,7 +88,7 @@ def list_cubes(store: Store, damage: list[Damaged]) -> Iterator[tuple[Path, dict
 
 
 def locate(store: Store, wanted: Container[str], damage: list[Damaged]) -> dict[str, Location]:
-    """Where the wanted runs lie. Cubes that are not whole go to `damage`."""
+    """Where the wanted runs lie, preferring newer cubes. Those not whole go to `damage`."""
     found: dict[str, Location] = {}
     for cube, attributes in list_cubes(store, damage):
         rows = [(row, key) for row, key in enumerate(attributes["keys"]) if key in wanted]
@@ -96,5 +98,8 @@ def locate(store: Store, wanted: Container[str], damage: list[Damaged]) -> dict[
         except Damaged as error:
             damage.append(error)
             continue
-        found.update((key, Location(cube, row)) for row, key in rows)
+        is_old = "release" not in attributes
+        for row, key in rows:
+            if key not in found or found[key].is_old:
+                found[key] = Location(cube, row, is_old)
     return found

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from laser_rc.store.folder import Damaged, Store
+from laser_rc.version import RELEASE
 
 Score = dict[str, Any]
 """Numbers and curves, by quantity."""
@@ -26,7 +26,8 @@ def write_scores(store: Store, scores: Mapping[str, Score]) -> None:
     values = np.concatenate([np.ravel(v) for score in scores.values() for v in score.values()])
     with store.adding(store.new_name(store.scores, ".npz")) as draft:
         keys = np.array(list(scores), "S")
-        np.savez(draft, keys=keys, layouts=distinct, layout=which, values=values.astype(float))
+        arrays = {"layouts": distinct, "layout": which, "values": values.astype(float)}
+        np.savez(draft, keys=keys, release=RELEASE, **arrays)
 
 
 class ScoreFile:
@@ -39,17 +40,19 @@ class ScoreFile:
                 self.keys: list[str] = file["keys"].astype(str).tolist()
                 self._layouts = [json.loads(layout) for layout in file["layouts"]]
                 self._which, self._values = file["layout"], file["values"]
+                self.is_old = "release" not in file
         except (OSError, ValueError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile) as error:
             raise Damaged(path, f"{error!s:.80}") from None
         sizes = np.array([sum(map(math.prod, layout.values())) for layout in self._layouts])
         self._starts = np.cumsum(sizes[self._which]) - sizes[self._which]
 
-    def score(self, row: int) -> Iterator[tuple[str, NDArray[np.floating]]]:
-        start = int(self._starts[row])
+    def score(self, row: int) -> Score:
+        found, start = {}, int(self._starts[row])
         for name, shape in self._layouts[self._which[row]].items():
             stop = start + math.prod(shape)
-            yield name, self._values[start:stop] if shape else self._values[start]
+            found[name] = self._values[start:stop] if shape else self._values[start]
             start = stop
+        return found
 
 
 def score_files(store: Store, damage: list[Damaged]) -> Iterator[ScoreFile]:

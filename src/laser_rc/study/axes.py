@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from laser_rc.files import ColumnInFile
 from laser_rc.validation import ANY_CASE, Number, Settings, Whole, validated
 
 MAX_RUNS = 2_000_000
@@ -54,30 +55,40 @@ class Range(Settings):
         return [float(f"{value:.12g}") for value in exact]
 
 
-def _as_items(given: Any) -> tuple[Range | Scalar, ...]:
+Item = Range | Scalar | tuple[Any, ...]
+"""A tuple is one value that is itself a list, such as a mask."""
+
+
+def _as_items(given: Any) -> tuple[Item, ...]:
     if not isinstance(given, list | tuple | dict):
         raise ValueError(f"give a list such as [{given}], or {{start, stop, step}}")
     items = [given] if isinstance(given, dict) else given
     if not items:
         raise ValueError("the axis is empty; give at least one value")
     for item in items:
-        if not isinstance(item, dict | Scalar):
-            raise ValueError(f"an axis holds single values and ranges, not {item!r:.40}")
+        if not isinstance(item, dict | Scalar | list | tuple):
+            raise ValueError(f"an axis holds values and ranges, not {item!r:.40}")
     return tuple(validated(Range, item) if isinstance(item, dict) else item for item in items)
 
 
 Axis = Annotated[
-    tuple[Range | Scalar, ...],
-    BeforeValidator(_as_items, json_schema_input_type=Range | list[Range | Scalar]),
+    tuple[Item, ...],
+    BeforeValidator(_as_items, json_schema_input_type=Range | list[Item | ColumnInFile]),
 ]
 
 
-def axis_values(axis: Axis, whole: bool) -> list[Scalar]:
+def axis_values(axis: Axis, whole: bool) -> list[Any]:
     """The values in the order given. Ranges mixed with other items are merged and sorted."""
-    values = [
+    values: list[Any] = [
         v for item in axis for v in (item.values(whole) if isinstance(item, Range) else [item])
     ]
     mixed = len(axis) > 1 and any(isinstance(item, Range) for item in axis)
-    if mixed and not any(isinstance(value, str) for value in values):
+    if mixed and not any(isinstance(value, str | tuple) for value in values):
         return sorted(set(values), key=float)
     return values
+
+
+def axis_labels(axis: str, values: list[Any]) -> list[Scalar]:
+    """A list of values, such as a mask, is named after its place among the different ones."""
+    numbers = {value: i for i, value in enumerate(dict.fromkeys(values), 1)}
+    return [f"{axis} {numbers[value]}" if isinstance(value, tuple) else value for value in values]

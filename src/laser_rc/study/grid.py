@@ -1,102 +1,60 @@
-"""A sweep as a grid of cells, each a laser, an input and a way to score its runs."""
+"""A sweep laid out as a grid, whose cells are setups."""
 
+import copy
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple, get_args
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, Self, get_args
 
-from laser_rc.models.counting.parameters import Laser, Parameters
-from laser_rc.models.counting.stepping import Shape, choose_shape
+from laser_rc.measures import MEASURES
+from laser_rc.models import DEFAULT_MODEL, MODELS
 from laser_rc.readout.options import Readout
-from laser_rc.study.axes import MAX_RUNS, Scalar, axis_values
-from laser_rc.study.inputs import Input, Inputs
-from laser_rc.study.keys import point_key, run_key, scoring_key
-from laser_rc.study.measures import MEASURES, quantities_of
+from laser_rc.runs.trial import Scoring, Setup
+from laser_rc.study.axes import MAX_RUNS, axis_labels, axis_values
+from laser_rc.study.parameters import Parameters
 from laser_rc.study.schema import Study
-from laser_rc.study.suitability import check_measure, check_target
-from laser_rc.validation import InputError, Settings, annotations, located, unknown, validated
+from laser_rc.study.task_data import TaskCache
+from laser_rc.validation import InputError, Settings, annotations, located, named, validated
 
-_REPLICATE_OFFSET = 2**32
-
-
-class Scoring(NamedTuple):
-    key: str
-    measure: str
-    input: Input
-    readout: Readout
-
-
-class Cell(NamedTuple):
-    laser: Laser
-    """Its seed is not yet set."""
-    shape: Shape
-    point: str
-    scoring: Scoring
-
-    def _seeds(self, seed: int) -> list[tuple[int, int | None]]:
-        mask_seed = seed if self.laser.mask_seed is None else self.laser.mask_seed
-        used = None if isinstance(self.laser.mask, tuple) else mask_seed
-        replicates = MEASURES[self.scoring.measure].replicates
-        return [(seed + i * _REPLICATE_OFFSET, used) for i in range(replicates)]
-
-    def run_keys(self, seed: int) -> list[str]:
-        """The run at this seed, then any that differ from it in their noise alone."""
-        return [run_key(self.point, *seeds) for seeds in self._seeds(seed)]
-
-    def lasers(self, seed: int) -> list[Laser]:
-        return [self.laser.reseeded(*seeds) for seeds in self._seeds(seed)]
+_FRESH_INPUT = 1000
+_MOST_KEPT_CELLS = 20_000
 
 
 class Grid:
     """`axes` holds every axis's values; `dims` maps each dimension to the axes that move on it."""
 
-    def __init__(self, study: Study, name: str, inputs: Inputs) -> None:
-        self.name, self.sweep, self._inputs = name, study.sweeps[name], inputs
-        if self.sweep.task not in study.tasks:
-            raise InputError(
-                f"sweeps.{name}.task: " + unknown("task", self.sweep.task, study.tasks)
-            )
-        self.task = study.tasks[self.sweep.task]
-        self.measure = self.sweep.measure or self.task.default_measure
-        self.quantities = quantities_of(self.measure, self.task.kind)
+    def __init__(self, study: Study, name: str, tasks: TaskCache) -> None:
+        self.name, self.sweep, self._tasks = name, study.sweeps[name], tasks
+        with located(f"sweeps.{name}.task"):
+            self.task = named("task", self.sweep.task, study.tasks)
+        self.measure = MEASURES[self.sweep.measure or self.task.default_measure]
         self._fixed: dict[type[Settings], dict[str, Any]] = {
             Parameters: study.parameters.given() | self.sweep.parameters.given(),
             type(self.task): self.task.given(),
             Readout: study.readout.given() | self.sweep.readout.given(),
         }
+        self._owners = {
+            key: owner for owner in self._fixed for key in owner.model_fields if key != "kind"
+        }
         with located(f"sweeps.{name}.axes"):
-            self._owners = {axis: self._owner(axis) for axis in self.sweep.axes}
             self.axes = {axis: self._values(axis) for axis in self.sweep.axes}
+        self.labels = {axis: axis_labels(axis, values) for axis, values in self.axes.items()}
+        """What stands for each value in a map."""
+        names = self.axes.get("model") or [self._fixed[Parameters].get("model", DEFAULT_MODEL)]
+        self.models = {name: MODELS[name] for name in names}
+        self._varied = self.axes
         with located(f"sweeps.{name}"):
             self.seeds = self._take_seeds(study)
-            self.dims = self._link()
-        self.shape = tuple(len(self.axes[dim]) for dim in self.dims)
-        self.size = math.prod(self.shape)
-        if self.size * len(self.seeds) > MAX_RUNS:
-            raise InputError(
-                f"sweeps.{name}: {self.size * len(self.seeds):,} runs is past the limit of "
-                f"{MAX_RUNS:,}; use fewer values or seeds"
-            )
-        self._scorings: dict[tuple[Scalar, ...], Scoring] = {}
-        self._laser_axes = [axis for axis in self.axes if self._owners[axis] is Parameters]
-        self._other_axes = [axis for axis in self.axes if axis not in self._laser_axes]
+            self._lay_out(self.sweep.linked)
 
-    def _owner(self, axis: str) -> type[Settings]:
-        owners = {
-            key: model for model in self._fixed for key in model.model_fields if key != "kind"
-        }
-        if axis not in owners:
-            raise InputError(unknown("axis", axis, owners))
-        return owners[axis]
-
-    def _values(self, axis: str) -> list[Scalar]:
-        model = self._owners[axis]
-        annotation = model.model_fields[axis].annotation
+    def _values(self, axis: str) -> list[Any]:
+        owner = named("axis", axis, self._owners)
+        annotation = owner.model_fields[axis].annotation
         whole = annotation is int or any(int in get_args(part) for part in get_args(annotation))
-        fixed = {} if model is Parameters else self._fixed[model]
+        fixed = {} if owner is Parameters else self._fixed[owner]
         given = axis_values(self.sweep.axes[axis], whole)
-        values = [getattr(validated(model, fixed | {axis: value}), axis) for value in given]
-        if len(set(map(type, values))) > 1:
+        values = [getattr(validated(owner, fixed | {axis: value}), axis) for value in given]
+        if len(set(map(type, axis_labels(axis, values)))) > 1:
             raise InputError(f"{axis}: give all names or all numbers")
         return values
 
@@ -111,80 +69,116 @@ class Grid:
             )
         if "seed" not in self.axes:
             return list(range(count)) if fixed is None else [fixed]
-        _require_distinct("seed", self.axes["seed"])
-        return [int(seed) for seed in self.axes.pop("seed")]
+        if self.sweep.seeds:
+            raise InputError("`seeds:` has no effect beside a `seed` axis; keep one")
+        _require_distinct("seed", self.labels.pop("seed"))
+        return self.axes.pop("seed")
 
-    def _link(self) -> dict[str, tuple[str, ...]]:
-        linked = [axis for group in self.sweep.linked for axis in group]
-        for axis in linked:
-            if axis not in self.axes:
-                raise InputError("linked: " + unknown("axis", axis, self.axes))
+    def _lay_out(self, groups: Sequence[tuple[str, ...]]) -> None:
+        linked = [axis for group in groups for axis in group]
+        with located("linked"):
+            for axis in linked:
+                named("axis", axis, self.axes)
         _require_distinct("linked", linked)
-        groups = {group[0]: group for group in self.sweep.linked if group}
-        dims = {a: groups.get(a, (a,)) for a in self.axes if a in groups or a not in linked}
-        for dim, group in dims.items():
-            _require_distinct(dim, self.axes[dim])
+        led = {group[0]: group for group in groups if group}
+        self.dims = {a: led.get(a, (a,)) for a in self.axes if a in led or a not in linked}
+        for group in self.dims.values():
             lengths = {axis: len(self.axes[axis]) for axis in group}
             if len(set(lengths.values())) > 1:
                 raise InputError(f"linked: these axes need as many values each, not {lengths}")
-        return dims
+            together = list(zip(*(self.axes[axis] for axis in group), strict=True))
+            _require_distinct(", ".join(group), together if group[1:] else self.axes[group[0]])
+        self.shape = tuple(len(self.axes[dim]) for dim in self.dims)
+        self.size = math.prod(self.shape)
+        if (runs := self.size * len(self.seeds)) > MAX_RUNS:
+            raise InputError(
+                f"{runs:,} runs is past the limit of {MAX_RUNS:,}; use fewer values or seeds"
+            )
+        self.parameter_axes = [axis for axis in self.axes if self._owners[axis] is Parameters]
+        self._other_axes = [axis for axis in self.axes if axis not in self.parameter_axes]
+        self._scorings: dict[tuple[Any, ...], tuple[Scoring, dict[str, Any]]] = {}
+        self._cells: dict[int, Setup] = {}
 
     @property
     def points(self) -> dict[str, list[Any]]:
-        """The values along each dimension, and then the seeds."""
-        return {dim: self.axes[dim] for dim in self.dims} | {"seed": self.seeds}
+        """The labels along each dimension, and then the seeds."""
+        return {dim: self.labels[dim] for dim in self.dims} | {"seed": self.seeds}
+
+    @property
+    def has_mask_values(self) -> bool:
+        masks = self.axes.get("mask") or [self._fixed[Parameters].get("mask")]
+        return any(isinstance(mask, tuple) for mask in masks)
 
     def annotations(self, axis: str) -> dict[str, str]:
-        return annotations(self._owners.get(axis, Parameters), axis)
+        return annotations(self._owners[axis], axis)
 
-    def place(self, index: int) -> dict[str, Scalar]:
-        """Every axis's value in the cell at this flat index."""
-        values = {}
+    def place(self, index: int, table: Mapping[str, list[Any]] | None = None) -> dict[str, Any]:
+        """Every axis's value in the cell at this flat index, or its entry in `table`."""
+        table, values = table or self.axes, {}
         for group, size in zip(reversed(self.dims.values()), reversed(self.shape), strict=True):
             index, position = divmod(index, size)
             for axis in group:
-                values[axis] = self.axes[axis][position]
-        return values
+                values[axis] = table[axis][position]
+        return {axis: values[axis] for axis in self.axes}
 
-    def cell(self, index: int) -> Cell:
-        place = self.place(index)
+    def cell(self, index: int) -> Setup:
+        if index in self._cells:
+            return self._cells[index]
         try:
-            scoring = self._scoring(place)
-            laser = validated(
-                Laser, self._fixed[Parameters] | {a: place[a] for a in self._laser_axes}
-            )
-            shape = choose_shape(laser, scoring.input.extent)
+            setup = self._setup(self.place(index))
         except InputError as error:
-            at = "".join(f", {axis} = {place[axis]}" for axis in self.axes)
+            at = "".join(f", {a} = {label}" for a, label in self.place(index, self.labels).items())
             raise InputError(f"sweeps.{self.name}{at}: {error}") from None
-        return Cell(laser, shape, point_key(laser, scoring.input.key), scoring)
+        if self.size <= _MOST_KEPT_CELLS:
+            self._cells[index] = setup
+        return setup
 
-    def cells(self) -> Iterator[Cell]:
+    def cells(self) -> Iterator[Setup]:
         return map(self.cell, range(self.size))
 
-    def _scoring(self, place: Mapping[str, Scalar]) -> Scoring:
-        values = tuple([place[axis] for axis in self._other_axes])
-        if values not in self._scorings:
-            task, readout = self._at(type(self.task), place), self._at(Readout, place)
-            check_measure(self.measure, task)
-            made = self._inputs.of(task)
-            check_target(self.measure, task, made.series.target)
-            key = scoring_key(self.measure, task, made.target_key, readout)
-            self._scorings[values] = Scoring(key, self.measure, made, readout)
-        return self._scorings[values]
+    def _setup(self, place: Mapping[str, Any]) -> Setup:
+        values = self._fixed[Parameters] | {axis: place[axis] for axis in self.parameter_axes}
+        model = self.models[values.get("model", DEFAULT_MODEL)]
+        others = tuple([place[axis] for axis in self._other_axes])
+        if others not in self._scorings:
+            self._scorings[others] = self._scoring(place)
+        scoring, on_the_light = self._scorings[others]
+        # What no model of the study has was refused beforehand.
+        known = model.__pydantic_fields__
+        own = {name: value for name, value in values.items() if name in known} | on_the_light
+        return Setup.of(validated(model, model.comparable(own, self._varied)), scoring)
 
-    def _at(self, model: Any, place: Mapping[str, Scalar]) -> Any:
-        own = {axis: value for axis, value in place.items() if self._owners[axis] is model}
-        return validated(model, self._fixed[model] | own)
+    def _scoring(self, place: Mapping[str, Any]) -> tuple[Scoring, dict[str, Any]]:
+        """Also the readout's options that act before the light is sampled, and so in the model."""
+        data, readout = self._tasks.data(self._at(type(self.task), place)), self._at(Readout, place)
+        for name, model in self.models.items():
+            self.measure.check(data, readout, model)
+            if readout.bandwidth and "bandwidth" not in model.model_fields:
+                raise InputError(f"model {name} has no light for `bandwidth` to act on; remove it")
+        early = {"efficiency", "bandwidth"} if readout.bandwidth else set()
+        late = Readout(**readout.model_dump(exclude=early))
+        return Scoring.of(data, self.measure, late), readout.model_dump(include=early)
 
+    def _at(self, owner: Any, place: Mapping[str, Any]) -> Any:
+        own = {axis: value for axis, value in place.items() if self._owners[axis] is owner}
+        return validated(owner, self._fixed[owner] | own)
 
-def grid_named(sweep: str, grids: Mapping[str, Grid]) -> Grid:
-    if sweep not in grids:
-        raise InputError(unknown("sweep", sweep, grids))
-    return grids[sweep]
+    def afresh(self, index: int, seeds: int) -> Self:
+        """One cell alone, on seeds and an input that no cell of this grid has seen."""
+        fresh = copy.copy(self)
+        fresh.axes, fresh.labels = (
+            {axis: [value] for axis, value in self.place(index, table).items()}
+            for table in (self.axes, self.labels)
+        )
+        if self.task.is_random:
+            used = self.axes.get("input_seed", [self.task.input_seed])
+            fresh.axes["input_seed"] = fresh.labels["input_seed"] = [max(used) + _FRESH_INPUT]
+        fresh.seeds = [max(self.seeds) + 1 + i for i in range(seeds)]
+        fresh._lay_out(())
+        return fresh
 
 
 def _require_distinct(name: str, values: list[Any]) -> None:
     value, count = (Counter(values).most_common(1) or [(None, 0)])[0]
     if count > 1:
-        raise InputError(f"{name}: {value!r} is given twice; keep one")
+        raise InputError(f"{name}: {value!r:.80} is given twice; keep one")

@@ -1,12 +1,18 @@
 """Read a study file."""
 
+import itertools
+import os
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import yaml
 
-from laser_rc.files.tables import read_text
+from laser_rc.files import read_text
+from laser_rc.study.axes import MAX_RUNS
+from laser_rc.study.parameters import Surroundings
 from laser_rc.study.schema import Study
 from laser_rc.validation import InputError, lower_case_keys, validated
 
@@ -38,11 +44,23 @@ class _Loader(yaml.CSafeLoader):
                     line = key.start_mark.line + 1
                     raise InputError(f"line {line}: {key.value!r} is given twice; keep one")
                 seen.add(str(key.value))
+            node.value = [
+                (_as_text(key), _as_text(value) if str(key.value).lower() in _TEXTS else value)
+                for key, value in node.value
+            ]
             node.checked = True
         return super().construct_mapping(node, deep)
 
 
+def _as_text(node: Any) -> Any:
+    """As it was typed, or the names 1.1 and 1.10 would be one."""
+    if node.tag.removeprefix(_TAG) not in ("bool", "int", "float"):
+        return node
+    return yaml.ScalarNode(_TAG + "str", node.value, node.start_mark, node.end_mark)
+
+
 _TAG = "tag:yaml.org,2002:"
+_TEXTS = ("name", "task", "sweep", "figure", "path", "notes", "title", "label", "text")
 _Loader.yaml_implicit_resolvers = {
     first: [entry for entry in entries if entry[0] in (_TAG + "null", _TAG + "merge")]
     for first, entries in yaml.CSafeLoader.yaml_implicit_resolvers.items()
@@ -56,7 +74,7 @@ for _type, _pattern in {
 _Loader.add_constructor(_TAG + "int", lambda _, node: int(node.value))
 
 
-def load_study(path: Path) -> Study:
+def load_study(path: Path, around: Surroundings) -> Study:
     """The study in a file, with each key checked on its own. `Grid` checks them together."""
     try:
         values = yaml.load(read_text(path).replace("\xa0", " "), _Loader)
@@ -70,11 +88,27 @@ def load_study(path: Path) -> Study:
         ) from None
     except yaml.YAMLError:
         raise InputError("this is not plain text; save it as UTF-8") from None
+    return _validated(values, path.stem, around)
+
+
+def study_from(values: Any, around: Surroundings) -> Study:
+    """The study in a mapping, which may hold arrays, ranges and paths."""
+    return _validated(_plain(values), "study", around)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple | range):
+        return [_plain(item) for item in itertools.islice(value, MAX_RUNS + 1)]
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    return np.asarray(value).tolist() if hasattr(value, "__array__") else value
+
+
+def _validated(values: Any, name: str, around: Surroundings) -> Study:
     if not isinstance(values, dict):
         raise InputError("a study needs `tasks:` and `sweeps:`; `laser-rc init` writes an example")
-    return validated(Study, {"name": path.stem} | _without_nulls(values), context=path.parent)
-
-
-def _without_nulls(values: dict[str, Any]) -> dict[str, Any]:
-    """A section whose lines are all commented out counts as left out."""
-    return {key: value for key, value in lower_case_keys(values).items() if value is not None}
+    # A section whose lines are all commented out counts as left out.
+    given = {key: value for key, value in lower_case_keys(values).items() if value is not None}
+    return validated(Study, {"name": name} | given, context=around)

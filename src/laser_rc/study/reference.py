@@ -5,12 +5,16 @@ import sys
 from collections.abc import Collection
 from typing import Any
 
-from laser_rc.models.counting.parameters import Parameters
+from laser_rc.measures import MEASURES
+from laser_rc.models import MODELS
+from laser_rc.models.base import Reservoir
 from laser_rc.readout.options import Readout
-from laser_rc.study.measures import MEASURES, QUANTITIES
+from laser_rc.study.baselines import BASELINES
+from laser_rc.study.parameters import Parameters
 from laser_rc.study.schema import Study, Sweep
 from laser_rc.study.views import Claim, Figure, Panel, Selection, Tolerances
-from laser_rc.tasks.options import KINDS, BaseTask
+from laser_rc.tasks import KINDS, Task
+from laser_rc.tasks.standard import Memory
 from laser_rc.validation import Settings
 
 _BOUNDS = {"minimum": "≥", "exclusiveMinimum": ">", "maximum": "≤", "exclusiveMaximum": "<"}
@@ -59,28 +63,37 @@ def _measures() -> str:
         "|---|---|---|---|",
     ]
     for name, spec in MEASURES.items():
-        also = ", ".join(f"`{other}`" for other in spec.others + spec.baselines)
-        along = f", along `{QUANTITIES[name].along}`" if QUANTITIES[name].along else ""
+        main, *others = spec.quantities(Memory()).items()
+        baselines = [f"{baseline}_{suffix}" for suffix in spec.compared for baseline in BASELINES]
+        also = ", ".join(f"`{other}`" for other in [*dict(others), *baselines])
+        along = f", along `{main[1].along.name}`" if main[1].along else ""
         best = f"{spec.best} `{spec.chosen_by}`" if spec.chosen_by else ""
-        lines.append(f"| `{name}` | {QUANTITIES[name].label}{along} | {also} | {best} |")
+        lines.append(f"| `{name}` | {main[1].label}{along} | {also} | {best} |")
     return "\n".join([*lines, ""])
 
 
 def page() -> str:
-    common = ["kind", *BaseTask.model_fields]
+    common = Task.model_fields
     kinds = [
         _table(
             f"### `kind: {kind}`\n\n{task.__doc__} Measure: `{task.default_measure}`.", task, common
         )
         for kind, task in KINDS.items()
     ]
+    own_parameters = Parameters.model_fields.keys() - Reservoir.model_fields.keys()
+    elsewhere = [*Reservoir.model_fields, *Readout.model_fields]
+    models = [
+        _table(f"### `model: {name}`\n\n{model.__doc__}", model, elsewhere)
+        for name, model in MODELS.items()
+    ]
     sections = [
         "# Reference\n\nEvery key of a [study](studies.md). `make reference` writes this page.\n",
         _table("## Study", Study),
         _table("## Sweep", Sweep),
-        _table("## Parameters", Parameters),
+        _table("## Parameters\n\nEvery model takes these.", Parameters, own_parameters),
+        *models,
         _table("## Readout", Readout),
-        _table("## Tasks\n\nEvery kind takes these.", BaseTask),
+        _table("## Tasks\n\nEvery kind takes these.", Task, ["kind"]),
         *kinds,
         _measures(),
         _table("## Figure", Figure),

@@ -3,7 +3,8 @@
 import json
 from typing import TYPE_CHECKING, Any
 
-from laser_rc.study.measures import TIMED_DIMENSIONS
+import numpy as np
+
 from laser_rc.study.views import Interval, Selection
 
 if TYPE_CHECKING:
@@ -15,23 +16,34 @@ def best_cell(dataset: "xr.Dataset") -> dict[str, Any] | None:
     return json.loads(dataset.attrs["best_cell"]) if "best_cell" in dataset.attrs else None
 
 
+def best_positions(dataset: "xr.Dataset") -> dict[str, int]:
+    """Where the best cell lies along each dimension. Linked axes may repeat a value."""
+    if "best_index" not in dataset.attrs:
+        return {}
+    *dims, _seed = dataset[dataset.attrs["measure"]].dims
+    positions = np.unravel_index(dataset.attrs["best_index"], [dataset.sizes[d] for d in dims])
+    return {str(dim): int(position) for dim, position in zip(dims, positions, strict=True)}
+
+
+def yardsticks(dataset: "xr.Dataset", quantity: object) -> list[str]:
+    """The floors and baselines to show against a quantity."""
+    return [str(name) for name, v in dataset.items() if v.attrs.get("against") == quantity]
+
+
 def _take(values: "xr.DataArray", dim: str, wanted: Any) -> "xr.DataArray":
     """By position, since xarray would take a list of truth values for a mask."""
     points = values[dim].values
     if isinstance(wanted, Interval):
         return values.isel({dim: (wanted.min <= points) & (points <= wanted.max)})
 
-    def position(value: Any) -> int:
-        return (
-            abs(points - value).argmin()
-            if dim in TIMED_DIMENSIONS
-            else points.tolist().index(value)
-        )
+    def positions(value: Any) -> list[int]:
+        if "curve" in values[dim].attrs and points.dtype.kind == "f":  # a time or a frequency
+            return [abs(points - value).argmin()]
+        return [position for position, point in enumerate(points.tolist()) if point == value]
 
-    is_list = isinstance(wanted, tuple)
-    return values.isel(
-        {dim: [position(value) for value in wanted] if is_list else position(wanted)}
-    )
+    if isinstance(wanted, tuple):
+        return values.isel({dim: [position for value in wanted for position in positions(value)]})
+    return values.isel({dim: positions(wanted)[0]})
 
 
 def select(dataset: "xr.Dataset", selection: Selection) -> "xr.DataArray":

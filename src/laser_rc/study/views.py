@@ -95,4 +95,7 @@ class Claim(Selection):
         for key in _NEEDS[self.kind]:
             if getattr(self, key) is None:
                 raise ValueError(f"a claim of kind {self.kind} needs the key {key!r}")
+        for key in {"paper", "along", "lower_than"}.difference(_NEEDS[self.kind]):
+            if getattr(self, key) is not None:
+                raise ValueError(f"{key!r} has no effect on a claim of kind {self.kind}; remove it")
         return self

@@ -3,21 +3,28 @@
 Only +, ×, ÷ and square roots decide a step, so every machine takes the same one.
 """
 
+from __future__ import annotations
+
 import math
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from laser_rc.arrays import Extent
-from laser_rc.models.counting.parameters import Laser
 from laser_rc.validation import InputError
+
+if TYPE_CHECKING:
+    from laser_rc.models.counting.laser import Laser
 
 MAX_SAMPLES = 10_000_000
 MAX_SLOTS = 250_000_000
 MAX_STEPS_PER_SLOT = 1_000_000
 MAX_DELAY_STEPS = 2_000_000
+MAX_BINS_PER_SAMPLE = 1_000_000
 MAX_COUNT = 1e9
 
 LANES = 32
 """Runs that the tuned kernel advances side by side."""
+PIECE_SLOTS = 32_768
+"""Engines take an input in pieces of about this many slots, which bounds their memory."""
 
 # The longest leap, in units of each time scale. benchmarks/accuracy.py checks what they give.
 _CAVITY_LIFETIMES = 1.05
@@ -27,11 +34,8 @@ _CARRIER_LIFETIMES = 0.2
 _GAIN_PER_CARRIER = 0.0045
 _STEPS_PER_DELAY = 2
 _RECURRENCE_STEPS_PER_LEAP = 100
-_FEWEST_CARRIERS = 20
-
-# One core's time for one run's share of the work. These size batches and jobs, nothing else.
-_SECONDS_PER_LEAP, _SECONDS_PER_DIM_STEP = 1.3e-9, 5e-9
-_SECONDS_PER_EVENT, _SECONDS_PER_RECURRENCE_STEP = 1.5e-8, 1.2e-7
+_FEWEST_AT_THRESHOLD, _FEWEST_PRESENT = 20, 4  # carriers
+_FEWEST_ROUNDED, _MOST_LEAVING_ONE_BY_ONE = 6, 1000
 
 
 class Shape(NamedTuple):
@@ -39,8 +43,12 @@ class Shape(NamedTuple):
 
     method: str
     detector: str
+    filtered: bool
     nodes: int
     samples: int
+    channels: int
+    bins: int
+    """Readings of the light in a slot: one, unless it is filtered."""
     steps: int
     """Per slot; 0 for exact events."""
     delay_steps: int
@@ -50,13 +58,13 @@ class Shape(NamedTuple):
         return self.method in ("fast", "rate-equations")
 
     @property
-    def response_bytes(self) -> int:
-        return 4 * self.nodes * self.samples
+    def lanes(self) -> int:
+        return LANES if self.in_lanes else 1
 
 
 def _peak_pump(laser: Laser, extent: Extent) -> float:
     # The mask's bound and not its draw, so that replicates share a step and a batch.
-    largest = max(map(abs, laser.mask)) if isinstance(laser.mask, tuple) else 1.0
+    largest = max([max(map(abs, row)) for row in laser.mask_rows], default=1.0)
     return laser.p_dc + laser.depth * largest * extent.peak
 
 
@@ -94,29 +102,53 @@ def delay_in_steps(laser: Laser, steps: int) -> float:
     return max(1.0, round(laser.delay / laser.node_spacing * steps, 4))
 
 
-def dim_below(loss: float, eta: float) -> float:
+def dim_below(laser: Laser, steps: int) -> float:
     """A lane with fewer photons takes exact events: too few happen in a step for a leap."""
-    return max(4.0, (3 + 4 * eta) / loss)
+    loss = laser.cavity_decay * (laser.node_spacing / steps)
+    leaving = 3 + 4 * laser.eta
+    if laser.detector == "photodiode" and laser.counts_photons:
+        # Rounding a leap's count to whole photons would show in a slot that gets few.
+        needed = _FEWEST_ROUNDED / (steps * (1 - laser.eta))
+        leaving = max(leaving, min(needed, _MOST_LEAVING_ONE_BY_ONE))
+    return max(4.0, leaving / loss)
+
+
+def _choose_method(laser: Laser, peak_pump: float) -> str:
+    """Leaps treat the carriers as a fluid, which a few are not."""
+    # A swing is clipped, and seldom at its peak.
+    usual_pump = laser.p_dc + (peak_pump - laser.p_dc) / 8
+    carriers = laser.threshold_carriers
+    few = carriers < _FEWEST_AT_THRESHOLD or carriers * usual_pump < _FEWEST_PRESENT
+    return "exact" if few and laser.engine == "fast" else laser.engine
+
+
+def _fewest_bins(laser: Laser) -> float:
+    """The readings of a slot from which a filter gets its variance to about 1%."""
+    radians = 2 * math.pi * (laser.bandwidth or 0) * laser.node_spacing
+    if laser.detector != "instant":  # a photon's time within its bin is lost
+        return min(12.0, 1 + 3 * math.sqrt(radians))
+    lifetimes = laser.cavity_decay * laser.node_spacing  # the light within a bin is lost
+    return 3 * math.sqrt(lifetimes * (lifetimes + min(radians, 4 * lifetimes)))
 
 
 def choose_shape(laser: Laser, extent: Extent) -> Shape:
     """The method and step that keep the accuracy contract; refuses a run past the limits."""
     peak_pump = _peak_pump(laser, extent)
     _check_size(laser, extent, peak_pump)
-    method, steps, delay_steps = str(laser.engine), 0, 0
-    rate = _step_rate(laser, peak_pump)
-    if method == "fast" and laser.threshold_carriers < _FEWEST_CARRIERS:
-        method = "exact"
-    if method == "recurrence":
+    method, rate = _choose_method(laser, peak_pump), _step_rate(laser, peak_pump)
+    filtered, leaps = laser.bandwidth is not None, laser.node_spacing * rate
+    steps = _round_up_on_ladder(max(leaps, _fewest_bins(laser)) if filtered else leaps)
+    bins = steps if filtered else 1
+    if method == "exact":
+        steps = 0
+    elif method == "recurrence":
         if laser.time_step and laser.time_step * laser.cavity_decay > 1:
             raise InputError("time_step must be below the photon lifetime, 1/cavity_decay")
         step = laser.time_step or 1 / (_RECURRENCE_STEPS_PER_LEAP * rate)
-        steps = max(1, math.ceil(laser.node_spacing / step - 1e-9))
-    elif method != "exact":
-        steps = _round_up_on_ladder(laser.node_spacing * rate)
-    if steps:
-        delay_steps = int(delay_in_steps(laser, steps))
-    shape = Shape(method, laser.detector, laser.nodes, extent.samples, steps, delay_steps)
+        steps = bins * max(1, math.ceil(laser.node_spacing / step / bins - 1e-9))
+    delay_steps = int(delay_in_steps(laser, steps)) if steps else 0
+    sizes = laser.nodes, extent.samples, extent.channels
+    shape = Shape(method, laser.detector, filtered, *sizes, bins, steps, delay_steps)
     _check_steps(laser, shape)
     return shape
 
@@ -127,7 +159,7 @@ def _check_size(laser: Laser, extent: Extent, peak_pump: float) -> None:
             f"{extent.samples:,} samples × {laser.nodes:,} nodes is past the limit of "
             f"{MAX_SAMPLES:,} samples or {MAX_SLOTS:,} values in a run; use fewer of either"
         )
-    lifetimes = laser.cavity_decay * laser.node_spacing if laser.detector == "integrate" else 1
+    lifetimes = laser.cavity_decay * laser.node_spacing if laser.detector != "instant" else 1
     count = peak_pump / laser.beta / (1 - laser.eta) * max(1, lifetimes)
     if count > MAX_COUNT:
         raise InputError(
@@ -147,6 +179,11 @@ def _check_steps(laser: Laser, shape: Shape) -> None:
             f"the delay would span {shape.delay_steps:,} steps, past the limit of "
             f"{MAX_DELAY_STEPS:,}; shorten delay (it is in seconds), or lower the pump"
         )
+    if (bins := shape.bins * shape.nodes) > MAX_BINS_PER_SAMPLE:
+        raise InputError(
+            f"a bandwidth would read the light {bins:,} times in a sample, past the limit of "
+            f"{MAX_BINS_PER_SAMPLE:,}; shorten node_spacing or delay, or use fewer nodes"
+        )
     if not shape.in_lanes:
         return
     # Rounding the carriers must add far less noise than their own events do.
@@ -156,19 +193,3 @@ def _check_steps(laser: Laser, shape: Shape) -> None:
             f"{laser.threshold_carriers:.2g} carriers change too slowly for single precision; "
             "raise beta, carrier_decay or node_spacing, or use engine: exact"
         )
-
-
-def estimate_seconds(laser: Laser, extent: Extent, shape: Shape) -> float:
-    """One core's time for the run when its batch is full."""
-    slots = shape.samples * shape.nodes
-    swing = laser.depth * extent.rms * 0.58
-    if shape.method == "exact":
-        events_per_slot = 3 * max(laser.p_dc, swing) * laser.threshold_pump * laser.node_spacing
-        return slots * (1 + events_per_slot / (1 - laser.eta)) * _SECONDS_PER_EVENT
-    if shape.method == "recurrence":
-        return slots * shape.steps * _SECONDS_PER_RECURRENCE_STEP
-    # Feedback keeps a laser lit between its bursts; a swing of the pump puts it out.
-    photons = max(0.0, laser.p_dc / (1 - laser.eta) - 1) / laser.beta
-    margin = photons * (0.03 + laser.eta) / (1 + swing)
-    dim_share = 1 / (1 + (margin / 4) ** 2) if shape.method == "fast" else 0
-    return slots * shape.steps * (_SECONDS_PER_LEAP + dim_share * _SECONDS_PER_DIM_STEP)

@@ -20,12 +20,16 @@ from laser_rc.report.plots.labels import (
     plain_log_ticks,
     wants_log_scale,
 )
-from laser_rc.study.measures import BASELINE_NAMES
+from laser_rc.report.plots.legends import name_yardstick
 from laser_rc.study.views import Mark
 
-_ONE_SEED_ALONG = ("sample", "time", "node")
 _MOST_MARKERS, _MOST_IN_LEGEND = 45, 10
+_MOST_YARDSTICK_CURVES = 4
 _MARK_COLOUR = "#c0272d"
+
+
+def _is_series(points: xr.DataArray) -> bool:
+    return points.attrs.get("curve") == "series"
 
 
 def _positions(points: xr.DataArray) -> Any:
@@ -36,7 +40,7 @@ def _positions(points: xr.DataArray) -> Any:
 
 def _draw_line(axes: Axes, values: xr.DataArray, x: str, **style: Any) -> None:
     positions, by_seed = _positions(values[x]), values.transpose(x, "seed").values
-    if x in _ONE_SEED_ALONG:
+    if _is_series(values[x]):
         axes.plot(positions, by_seed[:, 0], linewidth=0.8, **style)
         return
     mean, low, high = by_seed.mean(axis=1), by_seed.min(axis=1), by_seed.max(axis=1)
@@ -60,23 +64,27 @@ def _draw_family(axes: Axes, values: xr.DataArray, x: str, hue: str) -> None:
         )
 
 
-def _draw_baselines(axes: Axes, baselines: Sequence[xr.DataArray], x: str, log: bool) -> None:
+def _draw_yardsticks(axes: Axes, yardsticks: Sequence[xr.DataArray], x: str, log: bool) -> None:
     """One that lies far off the scale is only named, so that it does not flatten the curve."""
     low, high = axes.dataLim.intervaly
-    low, high = (low / 5, high * 5) if log else (max(2 * low - high, low / 9), 2 * high - low)
-    for baseline, dashes in zip(baselines, ("--", ":", "-."), strict=False):
-        others = [dim for dim in baseline.dims if dim != x]
-        curve = baseline.isel(dict.fromkeys(others, 0))
-        if not np.allclose(baseline.mean("seed") - curve, 0, atol=1e-9):
+    low, high = (low / 8, high * 8) if log else (min(2 * low - high, low / 2), 2 * high - low / 2)
+    colours = [line.get_color() for line in axes.lines]
+    for yardstick, dashes in zip(yardsticks, itertools.cycle(("--", ":", "-."))):
+        curves = yardstick.mean("seed").transpose(..., x).values.reshape(-1, yardstick.sizes[x])
+        if np.allclose(curves, curves[0], atol=0):
+            curves = curves[:1]
+        if not low <= np.median(curves) <= high or len(curves) > _MOST_YARDSTICK_CURVES:
+            name_yardstick(axes, yardstick)
             continue
-        name, level = BASELINE_NAMES[str(baseline.name)], float(curve.mean())
-        style: dict[str, Any] = {"color": "0.35", "linestyle": dashes, "linewidth": 1}
-        if np.ptp(curve.values) > 1e-9:
-            axes.plot(_positions(curve[x]), curve.values, label=name, **style)
-        elif low <= level <= high:
-            axes.axhline(level, label=f"{name}: {level:.2g}", **style)
-        else:
-            axes.plot([], [], " ", label=f"{name}: {level:.2g}" if level > 1e-12 else f"{name}: 0")
+        name = yardstick.attrs["short_name"]
+        style: dict[str, Any] = {"linestyle": dashes, "linewidth": 1}
+        if np.ptp(curves) <= 1e-9 * abs(curves[0, 0]):
+            axes.axhline(curves[0, 0], color="0.35", label=f"{name}: {curves[0, 0]:.2g}", **style)
+            continue
+        # Each curve of a family has its own, in its colour.
+        axes.plot([], [], color="0.35", label=name, **style)
+        for curve, colour in zip(curves, colours if len(curves) > 1 else ["0.35"], strict=False):
+            axes.plot(_positions(yardstick[x]), curve, color=colour, **style)
 
 
 def draw_marks(axes: Axes, marks: Sequence[Mark], x_unit: float = 1, y_unit: float = 1) -> None:
@@ -96,7 +104,7 @@ def draw_curves(
     x: str,
     *,
     beside: Sequence[xr.DataArray] = (),
-    baselines: Sequence[xr.DataArray] = (),
+    yardsticks: Sequence[xr.DataArray] = (),
     marks: Sequence[Mark] = (),
     best: Any = None,
 ) -> None:
@@ -112,8 +120,8 @@ def draw_curves(
     if hue is None and values.sizes[x] > 1 and best in values[x].values.tolist():
         index = values[x].values.tolist().index(best)
         axes.plot(positions[index], values.isel({x: index}).values.mean(), "k*", markersize=8)
-    log = x not in _ONE_SEED_ALONG and wants_log_scale(values)
-    _draw_baselines(axes, baselines, x, log)
+    log = not _is_series(values[x]) and wants_log_scale(values)
+    _draw_yardsticks(axes, yardsticks, x, log)
     draw_marks(axes, marks, in_handy_unit(values[x])[0])
 
     if not is_numeric(values[x]):

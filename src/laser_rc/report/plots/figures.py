@@ -1,11 +1,13 @@
 """Whole figures: one for each sweep, and those that a study composes."""
 
+import io
 import itertools
+import json
 import math
 import string
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import matplotlib
 import xarray as xr
@@ -15,16 +17,40 @@ from matplotlib.collections import QuadMesh
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
+from laser_rc.report.outputs import FIGURE_FORMATS, Outputs, write_whole
 from laser_rc.report.plots.curves import draw_curves
 from laser_rc.report.plots.heatmaps import colour_scale, draw_colour_bar, draw_heatmap
 from laser_rc.report.plots.labels import STYLE, equation, is_numeric, literal
+from laser_rc.report.plots.legends import draw_legend
 from laser_rc.study import views
-from laser_rc.study.measures import DIMENSIONS, MEASURES
-from laser_rc.study.selection import best_cell, select
+from laser_rc.study.schema import Study
+from laser_rc.study.selection import best_cell, select, yardsticks
 
-_PANEL_INCHES = (3.7, 2.9)
+_PANEL_INCHES = (3.8, 3.3)
 _MOST_PANELS = 36
-_DRAWN_AS_CURVES = ("photons", "g2")
+Labelled = TypeVar("Labelled", xr.DataArray, xr.Dataset)
+
+
+def _is_curve(points: xr.DataArray) -> bool:
+    return "curve" in points.attrs
+
+
+def _linked_with(values: xr.DataArray | xr.Dataset, dim: Hashable) -> list[xr.DataArray]:
+    others = (points for name, points in values.coords.items() if name != dim)
+    return [values[dim], *(points for points in others if points.dims == (dim,))]
+
+
+def _with_distinct_points(values: Labelled, best: dict[str, Any]) -> Labelled:
+    """Name the points of linked axes that repeat a value by all of their values; `best` too."""
+    for dim in [dim for dim, index in values.indexes.items() if not index.is_unique]:
+        linked = _linked_with(values, dim)
+        rows = list(zip(*(points.values.tolist() for points in linked), strict=True))
+        names = ["\n".join(f"{v:.3g}" if isinstance(v, float) else str(v) for v in r) for r in rows]
+        if (chosen := tuple(best.pop(str(points.name), None) for points in linked)) in rows:
+            best[str(dim)] = names[rows.index(chosen)]
+        title = ", ".join(str(points.name) for points in linked)
+        values = values.assign_coords({dim: (dim, names, {"long_name": title})})
+    return values
 
 
 def _sorted(values: xr.DataArray) -> xr.DataArray:
@@ -36,43 +62,35 @@ def _sorted(values: xr.DataArray) -> xr.DataArray:
 def _draw_panel(
     axes: Axes, dataset: xr.Dataset, panel: views.Panel, scale: Normalize | None = None
 ) -> QuadMesh | None:
-    def chosen(quantity: str | None) -> xr.DataArray:
-        return _sorted(select(dataset, panel.model_copy(update={"quantity": quantity})))
+    def chosen(quantity: str | None, best: dict[str, Any]) -> xr.DataArray:
+        selected = select(dataset, panel.model_copy(update={"quantity": quantity}))
+        selected = _sorted(_with_distinct_points(selected, best))
+        if selected.ndim > 1:
+            return selected
+        return (
+            selected.assign_coords(seed=selected["seed"].astype(str))
+            .rename(seed="replicate")
+            .expand_dims("seed")
+        )
 
-    values = chosen(panel.quantity)
-    dims = [str(dim) for dim in values.dims if dim != "seed"]
-    curve_dims = [dim for dim in dims if dim in DIMENSIONS]
     best = best_cell(dataset) or {}
+    values = chosen(panel.quantity, best)
     if any(values[a].ndim == 0 and values[a].item() != value for a, value in best.items()):
         best = {}
-    if not dims:
-        values = values.rename(seed="replicate").expand_dims("seed")
-        values["replicate"] = values["replicate"].astype(str)
-        dims = ["replicate"]
+    dims = [str(dim) for dim in values.dims if dim != "seed"]
+    curve_dims = [dim for dim in dims if _is_curve(values[dim])]
     x = panel.x or (curve_dims or dims)[0]
+    compared = [] if panel.relative_to else yardsticks(dataset, values.name)
+    shown: dict[str, Any] = {"marks": panel.marks, "yardsticks": [chosen(n, {}) for n in compared]}
 
     mesh = None
-    if len(dims) == 2 and not (panel.curves or curve_dims or values.name in _DRAWN_AS_CURVES):
-        mesh = draw_heatmap(
-            axes, values, x, scale or colour_scale(values), marks=panel.marks, best=best
-        )
+    if len(dims) == 2 and not (panel.curves or curve_dims or "drawn_as" in values.attrs):
+        mesh = draw_heatmap(axes, values, x, scale or colour_scale(values), best=best, **shown)
     else:
-        measure = dataset.attrs["measure"]
-        is_main = values.name == measure and not panel.relative_to and x != "replicate"
-        names = MEASURES[measure].baselines if is_main and not curve_dims else ()
-        draw_curves(
-            axes,
-            values,
-            x,
-            beside=[chosen(name) for name in panel.beside],
-            baselines=[chosen(name) for name in names],
-            marks=panel.marks,
-            best=best.get(x) if is_main else None,
-        )
-    if axes.get_legend_handles_labels()[0]:
-        # A heatmap or a long series has no empty corner, so its legend goes above it.
-        above = {"loc": "lower right", "bbox_to_anchor": (1, 1), "ncols": 2, "borderaxespad": 0.2}
-        axes.legend(**above if mesh or panel.beside else {})
+        is_main = values.name == dataset.attrs["measure"] and not panel.relative_to
+        beside = [chosen(name, {}) for name in panel.beside]
+        draw_curves(axes, values, x, beside=beside, best=best.get(x) if is_main else None, **shown)
+    draw_legend(axes, is_wide=axes.bbox.width > 1.5 * _PANEL_INCHES[0] * axes.figure.dpi)
     return mesh
 
 
@@ -97,9 +115,11 @@ def _composed(spec: views.Figure, maps: Mapping[str, xr.Dataset]) -> Figure:
 
 def _of_sweep(name: str, dataset: xr.Dataset) -> Figure:
     """A curve for one axis, a heatmap for two, and a panel for each value of any others."""
+    best = best_cell(dataset) or {}
+    dataset = _with_distinct_points(dataset, best).assign_attrs(best_cell=json.dumps(best))
     values = dataset[dataset.attrs["measure"]]
     dims = [str(dim) for dim in values.dims if dim != "seed"]
-    dims.sort(key=lambda dim: (dim not in DIMENSIONS, values.sizes[dim] == 1))
+    dims.sort(key=lambda dim: (not _is_curve(values[dim]), values.sizes[dim] == 1))
     outer = dims[max(1, min(2, sum(values.sizes[dim] > 1 for dim in dims))) :]
     all_places = itertools.product(*(values[dim].values.tolist() for dim in outer))
     places = list(itertools.islice(all_places, _MOST_PANELS))
@@ -109,7 +129,7 @@ def _of_sweep(name: str, dataset: xr.Dataset) -> Figure:
     scale, mesh = colour_scale(values), None
     for axes, place in zip(all_axes, places, strict=True):
         where: dict[str, Any] = dict(zip(outer, place, strict=True))
-        beside = ("target",) if values.name == "output" else ()
+        beside = tuple(values.attrs.get("beside", "").split())
         mesh = _draw_panel(
             axes, dataset, views.Panel(sweep=name, where=where, beside=beside), scale
         )
@@ -137,6 +157,18 @@ def save_figure(
         engine.execute(figure)
         figure.set_layout_engine(None)
         for path in paths:
-            path.parent.mkdir(parents=True, exist_ok=True)
+            picture = io.BytesIO()
             options = {"pil_kwargs": {"compress_level": 3}} if path.suffix == ".png" else {}
-            figure.savefig(path, **options)  # type: ignore[arg-type]
+            figure.savefig(picture, format=path.suffix[1:], **options)  # type: ignore[arg-type]
+            write_whole(path, picture.getvalue())
+
+
+def figure_names(study: Study) -> list[str]:
+    return [*study.figures, *study.sweeps]
+
+
+def save_named_figure(
+    outputs: Outputs, study: Study, maps: Mapping[str, xr.Dataset], name: str
+) -> None:
+    paths = [outputs.figure(name, extension) for extension in FIGURE_FORMATS]
+    save_figure(name, study.figures.get(name), maps, paths)

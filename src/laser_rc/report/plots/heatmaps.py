@@ -20,6 +20,7 @@ from laser_rc.report.plots.labels import (
     plain_log_ticks,
     wants_log_scale,
 )
+from laser_rc.report.plots.legends import name_yardstick
 from laser_rc.study.views import Mark
 
 _MOST_TICKED_POINTS = 7
@@ -63,6 +64,7 @@ def draw_heatmap(
     scale: Normalize,
     *,
     marks: Sequence[Mark] = (),
+    yardsticks: Sequence[xr.DataArray] = (),
     best: Mapping[str, Any],
 ) -> QuadMesh:
     """`values` has the dimensions `x`, `seed` and one more, which runs upwards."""
@@ -82,6 +84,8 @@ def draw_heatmap(
             *place, "*", color="white", markeredgecolor="black", markersize=10, markeredgewidth=0.5
         )
     draw_marks(axes, marks, in_handy_unit(values[x])[0], in_handy_unit(values[y])[0])
+    for yardstick in yardsticks:
+        name_yardstick(axes, yardstick)
     return mesh
 
 

@@ -14,8 +14,6 @@ STYLE: dict[Any, Any] = {
     "axes.titlelocation": "left",
     "axes.titley": 1.0,
     "legend.fontsize": 7.5,
-    "legend.framealpha": 0.85,
-    "legend.edgecolor": "none",
     "lines.linewidth": 1.3,
     "lines.markersize": 3,
     "savefig.dpi": 200,
@@ -78,10 +76,10 @@ def _spans(values: NDArray[Any], ratio: float) -> bool:
 
 def wants_log_scale(values: xr.DataArray) -> bool:
     """Errors are compared by their ratio; other quantities only if they span decades."""
-    if values.name == "memory":  # a share whose tail is noise
+    if values.attrs.get("scale") == "linear":
         return False
     means = values.mean("seed", skipna=False).values
-    return _spans(means, 2 if str(values.name).endswith("nmse") else 50)
+    return _spans(means, 2 if values.attrs.get("scale") == "log" else 50)
 
 
 def is_log_spaced(points: NDArray[Any]) -> bool:

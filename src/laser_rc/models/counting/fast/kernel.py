@@ -80,20 +80,27 @@ def _hand_over(tile: Any, filled: int, responses: Any, first_slot: int) -> None:
 
 
 @cache
-def compile_kernel(width: int, integrate: bool, noisy: bool) -> Callable[..., Any]:
-    """The kernel for `width` runs side by side. Without noise it solves the rate equations."""
+def compile_kernel(width: int, detector: str, noisy: bool, whole: bool) -> Callable[..., Any]:
+    """The kernel for `width` runs side by side. Without noise it solves the rate equations.
+
+    `whole` rounds the photons that a slot collects, which a filter has no need of.
+    """
+    instant, photodiode = detector == "instant", detector == "photodiode"
 
     def advance(
         table: Any,
         words: Any,
         modulation: Any,
-        inputs: Any,
         line: Any,
+        oldest: int,
+        inputs: Any,
+        channels: int,
         steps: int,
         first_slot: int,
         last_slot: int,
         responses: Any,
-    ) -> None:
+    ) -> int:
+        """Returns where the delay line's oldest entry is now."""
         align_stack()
         bias, eta = load(table, Row.BIAS.value, width), load(table, Row.ETA.value, width)
         decay, loss = load(table, Row.DECAY.value, width), load(table, Row.LOSS.value, width)
@@ -114,11 +121,15 @@ def compile_kernel(width: int, integrate: bool, noisy: bool) -> Callable[..., An
         off_axis, nothing = decay - coupling, bias - bias
         tile = np.empty((TILE_SLOTS, width), np.float32)
         filled = 0
-        sample, node = divmod(first_slot, len(modulation))
-        oldest = first_slot * steps % len(line)
+        nodes = len(modulation) // channels
+        sample, node = divmod(first_slot, nodes)
 
         for slot in range(first_slot, last_slot):
-            pump = maximum(bias + load(modulation, node, width) * load(inputs, sample, width), 0.0)
+            pump = bias
+            for channel in range(channels):
+                swing = load(modulation, node * channels + channel, width)
+                pump = pump + swing * load(inputs, sample * channels + channel, width)
+            pump = maximum(pump, 0.0)
             collected = uncounted = gain = nothing
             dim = nothing > 0.0
             for _ in range(steps):
@@ -175,7 +186,7 @@ def compile_kernel(width: int, integrate: bool, noisy: bool) -> Callable[..., An
                 photons = after
                 store(line, oldest, returning)
                 oldest = following
-                collected += left
+                collected += left - returning if photodiode else left
                 uncounted += set_aside
                 # Each photon emitted on axis has cost one carrier.
                 carriers = (carriers + (supply - off_axis * mean_carriers)) - emitted
@@ -187,15 +198,17 @@ def compile_kernel(width: int, integrate: bool, noisy: bool) -> Callable[..., An
                 drawn = small_poisson(mean, fraction(word, 0))
                 spontaneous = where(dim, spontaneous, drawn)
                 shot_noise = sqrt(uncounted * (1 / UNIFORM_VARIANCE)) * uniform(word, 1)
-                collected = maximum(nearest(collected + uncounted + shot_noise), 0.0)
-            store(tile, filled, collected if integrate else photons + spontaneous)
+                collected = collected + uncounted + shot_noise
+                if whole:
+                    collected = maximum(nearest(collected), 0.0)
+            store(tile, filled, photons + spontaneous if instant else collected)
 
             filled += 1
             if filled == TILE_SLOTS or slot + 1 == last_slot:
                 _hand_over(tile, filled, responses, slot + 1 - filled)
                 filled = 0
             node += 1
-            if node == len(modulation):
+            if node == nodes:
                 sample, node = sample + 1, 0
 
         store(table, Row.CARRIERS.value, carriers)
@@ -204,5 +217,6 @@ def compile_kernel(width: int, integrate: bool, noisy: bool) -> Callable[..., An
         store(table, Row.IN_TRANSIT.value, in_transit)
         for row in range(4):
             store(words, row, generator[row])
+        return oldest
 
-    return kernel(advance, f"-{width}-{integrate:d}{noisy:d}")
+    return kernel(advance, f"-{width}-{detector}-{noisy:d}{whole:d}")

@@ -1,0 +1,1 @@
+"""The Python interface. `laser_rc` itself holds its names."""

@@ -1,1 +1,0 @@
-"""The steps from a study to its results."""

@@ -1,0 +1,1 @@
+"""Trials, and the one way to evaluate them. Knows nothing of studies."""

@@ -1,0 +1,46 @@
+"""Estimates of time, disk and memory. They size batches and jobs and never touch a result."""
+
+from typing import NamedTuple, Self
+
+from laser_rc.models.base import Layout, Reservoir
+from laser_rc.runs.trial import Setup
+
+_BASE_MEMORY = 700e6
+
+
+class Cost(NamedTuple):
+    """Of one run."""
+
+    model: type[Reservoir]
+    layout: Layout
+    values: int
+    """Samples × nodes."""
+    scoring_seconds: float = 0
+    scoring_memory: float = 0
+    score_bytes: int = 0
+
+    @classmethod
+    def of(cls, setup: Setup) -> Self:
+        scoring, nodes = setup.scoring, setup.reservoir.nodes
+        samples, targets = scoring.data.extent.samples, scoring.measure.targets(scoring.data.task)
+        per_value, seconds, memory = 3e-9, 6e-4, 16 * samples * nodes
+        per_value += 2e-8 * (scoring.readout.efficiency < 1)
+        if "ridge" in scoring.measure.options:
+            per_value += 4e-11 * (nodes / 2 + targets)
+            seconds += 2e-10 * nodes**3
+            memory += 8 * (4 * samples * targets + 10 * nodes**2 + 24 * nodes * targets)
+        seconds += samples * nodes * per_value
+        model = type(setup.reservoir)
+        return cls(model, setup.layout, samples * nodes, seconds, memory, 120 + 8 * targets)
+
+    @property
+    def response_bytes(self) -> int:
+        return 4 * self.values
+
+    @property
+    def stored_bytes(self) -> float:
+        return 150 + self.values * self.layout.stored_bits / 8
+
+
+def job_memory(per_thread: float, threads: int) -> float:
+    return _BASE_MEMORY + threads * per_thread

@@ -1,0 +1,61 @@
+"""A trial: a reservoir, a task, a measure, a readout and a seed."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple, Self
+
+from laser_rc.measures.base import Measure
+from laser_rc.models.base import Layout, Reservoir
+from laser_rc.readout.options import Readout
+from laser_rc.runs.keys import point_key, run_key, score_key, scoring_key
+from laser_rc.tasks import TaskData
+
+
+@dataclass(frozen=True)
+class Scoring:
+    """A task, a measure and a readout: all that turns responses into a score."""
+
+    data: TaskData
+    measure: Measure = field(compare=False)
+    readout: Readout = field(compare=False)
+    key: str
+
+    @classmethod
+    def of(cls, data: TaskData, measure: Measure, readout: Readout) -> Self:
+        return cls(data, measure, readout, scoring_key(measure.name, data, readout))
+
+
+class Setup(NamedTuple):
+    """A trial but for its seed, with what is worked out once for all seeds."""
+
+    reservoir: Reservoir
+    scoring: Scoring
+    layout: Layout
+    point: str
+    is_baseline: bool
+    """Baselines and controls keep only their scores, and are not counted among the runs."""
+
+    @classmethod
+    def of(cls, reservoir: Reservoir, scoring: Scoring, *, is_baseline: bool = False) -> Self:
+        """Refuses a run that is past its model's limits."""
+        layout = reservoir.layout(scoring.data.extent)
+        return cls(reservoir, scoring, layout, point_key(reservoir, scoring.data), is_baseline)
+
+
+class Trial(NamedTuple):
+    setup: Setup
+    seed: int
+
+    @property
+    def _replicates(self) -> range:
+        return range(self.setup.scoring.measure.replicates)
+
+    def reservoirs(self) -> list[Reservoir]:
+        """The run at this seed, and then any that differ from it in their noise alone."""
+        return [self.setup.reservoir.seeded(self.seed, i) for i in self._replicates]
+
+    def run_keys(self) -> list[str]:
+        seeds, point = self.setup.reservoir.seeds, self.setup.point
+        return [run_key(point, seeds(self.seed, i).values()) for i in self._replicates]
+
+    def score_key(self) -> str:
+        return score_key(self.run_keys()[0], self.setup.scoring.key)

@@ -1,0 +1,101 @@
+"""What every task is: frozen settings that make an input and a target."""
+
+import math
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+from pydantic import model_validator
+
+from laser_rc.arrays import Extent, Floats
+from laser_rc.digest import digest
+from laser_rc.validation import Settings, Whole, described
+
+_LONGEST = 10_000_000
+_OTHER_DRAWS = 2**32
+
+
+class Series(NamedTuple):
+    """Both have warmup + train + test samples. `target[i]` is wanted after `input[i]`."""
+
+    input: Floats
+    """Shape (sample,), or (sample, channel)."""
+    target: Floats
+
+
+class Task(Settings):
+    """What every task takes."""
+
+    default_measure: ClassVar[str] = "nmse"
+    levels: ClassVar[tuple[float, ...]] = ()
+    """The values that the target can take, if it is a class."""
+    target_options: ClassVar[tuple[str, ...]] = ()
+    """The options that shape the target and leave the input alone."""
+    is_random: ClassVar[bool] = True
+    """Whether `input_seed` draws the input."""
+
+    kind: str
+    warmup: Whole = described(100, "warm-up samples", ge=0, le=_LONGEST)
+    train: Whole = described(5000, "training samples", ge=10, le=_LONGEST)
+    test: Whole = described(2000, "test samples", ge=3, le=_LONGEST)
+    input_seed: Whole = described(0, "seed of the input", ge=0, lt=2**63)
+    max_lag: Whole = described(100, "longest lag of memory and capacity", ge=1, le=10_000)
+
+    @model_validator(mode="after")
+    def _within_limit(self) -> Self:
+        if self.samples > _LONGEST:
+            raise ValueError(f"warmup + train + test is past the limit of {_LONGEST:,} samples")
+        return self
+
+    @property
+    def samples(self) -> int:
+        return self.warmup + self.train + self.test
+
+    @property
+    def training(self) -> slice:
+        return slice(self.warmup, self.warmup + self.train)
+
+    def centred(self, values: Floats) -> Floats:
+        return values - math.fsum(values[self.training]) / self.train
+
+    def identity(self) -> Mapping[str, Any]:
+        """The options that enter the key of a score."""
+        return self.model_dump(exclude_defaults=True)
+
+    def series(self) -> tuple[Floats, Floats]:
+        """The input and the target."""
+        raise NotImplementedError
+
+    def data(self, folder: Path) -> "TaskData":
+        """A task that reads files, which lie relative to `folder`, overrides this instead."""
+        return TaskData(self, self.series())
+
+
+class TaskData:
+    """A task's samples, and the keys of their values. Names and paths never enter those."""
+
+    def __init__(self, task: Task, series: Sequence[Floats], readings: Sequence[str] = ()) -> None:
+        self.task = task
+        self.readings = list(readings)
+        """What was read from files, in words. Such data cannot be made again from the task."""
+        # Single precision hides last-digit differences between machines from the keys.
+        rounded = [np.asarray(values, "<f4") for values in series]
+        self.series = Series(*(values.astype(float) for values in rounded))
+        self.input = self.series.input.reshape(task.samples, -1)
+        self.extent = Extent.of(self.input)
+        channels = b"%d" % self.extent.channels if self.extent.channels > 1 else b""
+        self.input_key = digest(rounded[0].tobytes() + channels)
+        self.target_key = digest(rounded[1].tobytes())
+
+    def fed_another_draw(self, draw: int) -> "TaskData":
+        """An unrelated input of the same kind, with this one as its target."""
+        task, own = self.task, self.series.input
+        if not task.is_random:  # there is no other draw, so the series starts halfway
+            return TaskData(task, (np.roll(own, task.samples // 2, axis=0), own))
+        seed = task.input_seed + (draw + 1) * _OTHER_DRAWS
+        return TaskData(task, (task.model_copy(update={"input_seed": seed}).series()[0], own))
+
+
+def horizon_field(default: int | None, note: str = "") -> Any:
+    return described(default, f"prediction horizon{note}", unit="samples", ge=0, le=100_000)
