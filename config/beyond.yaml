@@ -19,7 +19,7 @@ sweeps:
   mackey_glass:
     <<: &search
       confirm: 16
-      parameters: {gamma: 0.81, detector: integrate}
+      parameters: {gamma: 0.81, detector: photodiode}
       axes:
         eta: [0, 0.02, 0.05, 0.1, 0.2, 0.3, 0.45, 0.6]
         p_dc: [1, 1.5, 2, 2.5]
@@ -29,7 +29,7 @@ sweeps:
   pattern:
     <<: *search
     task: pattern
-    parameters: {gamma: 0.81, detector: integrate, amplitude: 1}
+    parameters: {gamma: 0.81, detector: photodiode, amplitude: 1}
   narma10: {<<: *search, task: narma10}
   far_ahead: {<<: *search, task: far_ahead}
   parity: {<<: *search, task: parity}

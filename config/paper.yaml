@@ -13,8 +13,11 @@ notes: >
   Neither task needs a laser. The pattern's target is its input, so a wire scores NMSE 0, and
   repeating the last value predicts Mackey-Glass better than the paper's best; the table of best
   cells gives these baselines. On such smooth signals the paper's MC measures how predictable
-  they are, and we call it signal memory. True MC uses independent input. Neither can pass 100,
-  the longest lag.
+  they are, and we call it signal memory. Its floor is what the same laser scores when it is fed an
+  unrelated draw of the signal. True MC uses independent input. Neither can pass 100, the longest lag.
+
+  The paper's detector reads the photons inside the cavity, which no experiment can do. The study
+  “beyond” gives scores for a photodiode.
 seeds: 4
 parameters: {gamma: 0.81, nodes: 64, eta: 0.2, p_dc: 2.5, amplitude: 5, delay: 4e-9}
 

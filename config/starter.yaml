@@ -9,29 +9,32 @@ parameters:
   beta: 0.01 # spontaneous emission factor
   carrier_decay: 2.5e9 # 1/s
   cavity_decay: 1e11 # 1/s
-  delay: 4e-9 # s; add node_spacing for an input period that differs from the delay
+  seeding: every-photon # all spontaneous photons in the mode can be amplified
   nodes: 64
-  p_dc: 2.5 # bias
-  eta: 0.2 # the share of the light that is fed back
+  node_spacing: 125e-12 # s; or give the loop's `delay`
+  delay_ratio: 1.41 # the delay over nodes × node_spacing; 1 is a resonance, which loses memory
+  p_dc: 1.5 # bias
+  eta: 0.4 # the share of the light that is fed back
   gamma: 0.81 # input scaling
   amplitude: 5 # the pump is p_dc + amplitude × gamma × mask × input
-  detector: instant # or integrate: the photons that left during a slot
+  detector: photodiode # counts the photons that left in a slot and were not fed back
 
-# A real detector. Changing these simulates nothing again.
+# A real detector's faults. Only a new bandwidth needs new runs.
 # readout: {efficiency: 0.5, bandwidth: 5e9, noise: 10, adc_bits: 8}
 
 # Kinds: mackey-glass, pattern, memory, narma, sine-square, channel, parity, constant, file.
 tasks:
-  chaos: {kind: mackey-glass, horizon: 1, warmup: 100, train: 3000, test: 1000}
-  recall: {kind: memory, max_lag: 30, train: 3000, test: 1000}
+  narma10: {kind: narma, order: 10, warmup: 100, train: 3000, test: 1000}
+  recall: {kind: memory, max_lag: 60, train: 3000, test: 1000}
   # lab: {kind: file, path: trace.csv, column: voltage, train: 3000, test: 1000}
 
-# Any parameter, task option or readout option can be an axis. Each sweep gets a map and a plot.
+# Any parameter, task option or readout option can be an axis. Each sweep gets a map and a plot,
+# beside a linear filter and an echo state network with as many nodes.
 sweeps:
   prediction:
-    task: chaos
+    task: narma10
     axes:
-      eta: {start: 0, stop: 0.3, step: 0.05} # stop is included
+      eta: {start: 0, stop: 0.6, step: 0.1} # stop is included
       nodes: [16, 32, 64]
     confirm: 4 # score the best cell again on this many fresh seeds
   memory:

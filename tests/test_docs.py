@@ -32,7 +32,7 @@ def test_commands_and_python__run_as_written(lab, monkeypatch):
 def test_study__runs_as_written(lab, study):
     shutil.copy(ROOT / "config/examples/trace.csv", lab.folder)
     for found in lab.compute(study).values():
-        assert np.isfinite(found.nmse).all()
+        assert np.isfinite(found[found.attrs["measure"]]).all()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

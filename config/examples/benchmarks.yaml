@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../study.schema.json
 # The field's standard tasks.
 seeds: 2
-parameters: {nodes: 32, detector: integrate}
+parameters: {nodes: 32, detector: photodiode}
 tasks:
   narma10: {<<: &short {train: 1500, test: 600}, kind: narma, order: 10}
   shapes: {<<: *short, kind: sine-square}

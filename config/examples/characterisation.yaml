@@ -1,6 +1,7 @@
 # yaml-language-server: $schema=../study.schema.json
-# The laser at constant pump. A slot is one sample of the light: here 62.5 ps.
+# The laser at constant pump. A slot is one sample of the light.
 seeds: 2
+parameters: {delay: 4e-9, node_spacing: 62.5e-12} # both, so that either can change alone
 tasks:
   steady: {kind: constant, train: 300, test: 100}
 sweeps:

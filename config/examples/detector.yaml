@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../study.schema.json
-# A real detector. All four sweeps score the same two runs.
+# A real detector. A bandwidth acts on the light; the other sweeps score the same two runs.
 seeds: 2
-parameters: {nodes: 32, detector: integrate}
+parameters: {nodes: 32, detector: photodiode}
 tasks:
   chaos: {kind: mackey-glass, train: 1000, test: 400}
 sweeps:

@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../study.schema.json
 # What the laser computes, how repeatably, and what its noise costs.
 seeds: 2
-parameters: {nodes: 32}
+parameters: {nodes: 32, detector: photodiode, seeding: every-photon}
 tasks:
   random: {kind: memory, max_lag: 20, max_degree: 3, terms_per_degree: 100, train: 2000, test: 1000}
   chaos: {kind: mackey-glass, train: 1000, test: 400}

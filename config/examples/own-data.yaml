@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../study.schema.json
 # Series from a file. trace.csv is made up: a noisy two-tone drive and a filter's response to it.
 seeds: 2
-parameters: {nodes: 32, detector: integrate}
+parameters: {nodes: 32, detector: photodiode}
 tasks:
   forecast: {kind: file, path: trace.csv, column: drive, warmup: 20, train: 300, test: 150}
   mimic:

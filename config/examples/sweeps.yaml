@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../study.schema.json
-# Kinds of axis, and masks.
+# Kinds of axis, masks and models.
 seeds: 2
-parameters: {nodes: 32}
+parameters: {nodes: 32, detector: photodiode}
 tasks:
   chaos: {kind: mackey-glass, train: 1000, test: 400}
 sweeps:
@@ -22,7 +22,18 @@ sweeps:
     task: chaos
     parameters: {nodes: 8, mask: {path: mask.txt}}
     axes: {gamma: [0.2, 0.4, 0.8]}
-  period_off_delay: # the input period is 32 × 125 ps = 4 ns
+  masks:
+    task: chaos
+    parameters: {nodes: 8}
+    axes: {mask: [binary, {path: mask.txt}, [1, -1, 1, -1, 1, -1, 1, -1]]}
+  off_resonance: # the input period is 32 × 125 ps = 4 ns
     task: chaos
     parameters: {node_spacing: 125e-12}
-    axes: {delay: {start: 3e-9, stop: 6e-9, step: 0.5e-9}}
+    axes: {delay_ratio: {start: 0.75, stop: 1.5, step: 0.125}}
+  pairs: # scattered points, as linked axes
+    task: chaos
+    axes: {eta: [0.1, 0.1, 0.3], p_dc: [1.5, 2.5, 2.5]}
+    linked: [[eta, p_dc]]
+  rivals:
+    task: chaos
+    axes: {model: [counting, taps, esn], horizon: [10, 30, 84]}
