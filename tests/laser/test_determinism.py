@@ -3,6 +3,7 @@ import os
 import platform
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,9 +11,8 @@ from llvmlite.binding import get_host_cpu_features
 
 from laser_rc import simulate
 from laser_rc.models.counting.fast import launch
-from laser_rc.models.counting.parameters import MODEL_VERSION
-from tests.lab import ROOT
 
+ROOT = Path(__file__).parents[2]
 U = np.arange(40) % 7 / 7 - 0.5
 BRIGHT_AND_DIM = {"p_dc": [1, 2.5], "eta": [0, 0.2], "seeding": ["first-photon", "every-photon"]}
 AVX2 = "+avx,+avx2,+fma,+bmi,+bmi2,+sse4.2,+popcnt"
@@ -20,24 +20,26 @@ AVX2 = "+avx,+avx2,+fma,+bmi,+bmi2,+sse4.2,+popcnt"
 
 def fingerprint(engine):
     options = {"detector": ["instant", "integrate"], "node_spacing": 6e-11, "delay": 5e-10}
-    responses = simulate(U, engine=engine, nodes=8, **options, **BRIGHT_AND_DIM)
+    options |= BRIGHT_AND_DIM
+    if engine == "rate-equations":
+        options["seeding"] = ["every-photon"] * 2
+    responses = simulate(U, engine=engine, nodes=8, **options)
     return hashlib.sha256(responses.values.tobytes()).hexdigest()[:16]
 
 
 FINGERPRINTS = {
-    1: {
-        "fast": "0e7def0692422e95",
-        "rate-equations": "9e69505c3f161f37",
-        "exact": "f161a782faccc84b",
-        "recurrence": "c7fd528e5d0fa720",
-    },
+    "fast": "0e7def0692422e95",
+    "rate-equations": "9e69505c3f161f37",
+    "exact": "f161a782faccc84b",
+    "recurrence": "c7fd528e5d0fa720",
 }
 
 
-@pytest.mark.parametrize("engine", FINGERPRINTS[1])
-def test_responses__change_only_with_the_model_version(engine):
-    assert fingerprint(engine) == FINGERPRINTS[MODEL_VERSION][engine], (
-        "Stores hold the old responses under the same keys. Raise MODEL_VERSION and add a line."
+@pytest.mark.parametrize("engine", FINGERPRINTS)
+def test_responses__do_not_change_unnoticed(engine):
+    assert fingerprint(engine) == FINGERPRINTS[engine], (
+        "Stores hold the old responses under the same keys. If `make soak` passes, they mean the "
+        "same: put the new fingerprint here, and say in CHANGELOG.md that the bits change."
     )
 
 

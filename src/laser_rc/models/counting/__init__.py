@@ -1,1 +1,5 @@
-"""The laser: parameters, step control and engines. Takes and returns arrays."""
+"""The laser, counted in whole carriers and photons. Importing it does not import numba."""
+
+from laser_rc.models.counting.laser import Laser
+
+__all__ = ["Laser"]

@@ -1,42 +1,58 @@
-"""The one way into the engines, for the workflow and the Python interface alike."""
+"""The one way into the engines: a batch of runs that keeps its state between inputs."""
 
 from collections.abc import Iterator, Sequence
-from threading import Event
+from typing import Protocol
+
+import numpy as np
 
 from laser_rc.arrays import Floats
-from laser_rc.models.counting.exact import run_events
-from laser_rc.models.counting.fast.launch import run_lanes
-from laser_rc.models.counting.parameters import Laser
-from laser_rc.models.counting.recurrence import run_recurrence
-from laser_rc.models.counting.stepping import LANES, Shape
+from laser_rc.models.counting.exact import Events
+from laser_rc.models.counting.fast.launch import Leaps
+from laser_rc.models.counting.laser import Laser
+from laser_rc.models.counting.recurrence import Recurrence
+from laser_rc.models.counting.stepping import PIECE_SLOTS, Shape
 
 
-def _blocks(
-    lasers: Sequence[Laser], inputs: Sequence[Floats], shape: Shape, responses: Floats
-) -> Iterator[None]:
-    if shape.in_lanes:
-        for first in range(0, len(lasers), LANES):
-            group = slice(first, first + LANES)
-            yield from run_lanes(lasers[group], inputs[group], shape, responses[group])
-        return
-    for laser, u, response in zip(lasers, inputs, responses, strict=True):
-        if shape.method == "exact":
-            yield from run_events(laser, u, response)
-        else:
-            yield from run_recurrence(laser, u, shape.steps, response)
+class Engine(Protocol):
+    """Up to `shape.lanes` runs, started under the first sample of their `inputs`."""
+
+    def __init__(self, lasers: Sequence[Laser], inputs: Sequence[Floats], shape: Shape) -> None: ...
+
+    def fill(self, inputs: Sequence[Floats], responses: Floats) -> Iterator[None]:
+        """Fill `responses` (run, slot), yielding after each bounded block of work."""
 
 
-def respond(
-    lasers: Sequence[Laser],
-    inputs: Sequence[Floats],
-    shape: Shape,
-    responses: Floats,
-    stop: Event | None = None,
-) -> None:
-    """Simulate runs of one shape into `responses`, C-ordered float32 (run, sample, node).
+_ENGINES: dict[str, type[Engine]] = {
+    "fast": Leaps,
+    "rate-equations": Leaps,
+    "exact": Events,
+    "recurrence": Recurrence,
+}
 
-    Compiled code cannot be interrupted, so it works in blocks and looks at `stop` between them.
-    """
-    for _ in _blocks(lasers, inputs, shape, responses.reshape(len(lasers), -1)):
-        if stop is not None and stop.is_set():
-            raise InterruptedError
+
+class Batch:
+    """Any number of runs of one shape."""
+
+    def __init__(self, lasers: Sequence[Laser], shape: Shape) -> None:
+        self._lasers, self._shape = list(lasers), shape
+        self._engines: dict[int, Engine] = {}
+
+    def advance(self, inputs: Sequence[Floats], responses: Sequence[Floats]) -> Iterator[None]:
+        shape, samples = self._shape, len(inputs[0])
+        for _, u, response in zip(self._lasers, inputs, responses, strict=True):
+            # Compiled code checks no index.
+            if (u.shape, response.shape) != ((samples, shape.channels), (samples, shape.nodes)):
+                raise ValueError(
+                    f"input {u.shape} and response {response.shape} do not fit {shape}"
+                )
+        length = max(1, PIECE_SLOTS // max(shape.nodes, shape.channels))
+        for first in range(0, len(self._lasers), shape.lanes):
+            runs = slice(first, first + shape.lanes)
+            for start in range(0, samples, length):
+                piece = [u[start : start + length] for u in inputs[runs]]
+                if first not in self._engines:
+                    self._engines[first] = _ENGINES[shape.method](self._lasers[runs], piece, shape)
+                filled = np.empty((len(piece), len(piece[0]) * shape.nodes), np.float32)
+                yield from self._engines[first].fill(piece, filled)
+                for response, values in zip(responses[runs], filled, strict=True):
+                    response[start : start + length] = values.reshape(-1, shape.nodes)

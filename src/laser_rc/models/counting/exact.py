@@ -1,14 +1,15 @@
 """The laser event by event (Gillespie's method with a delay line): the reference for the others."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
 from laser_rc.arrays import Floats
 from laser_rc.kernels.compiling import kernel
-from laser_rc.models.counting.drive import initial_carriers, modulation, noise_seed
-from laser_rc.models.counting.parameters import Laser
+from laser_rc.models.counting.drive import initial_carriers, noise_seed, unclipped_pump
+from laser_rc.models.counting.laser import Laser
+from laser_rc.models.counting.stepping import Shape
 
 _EVENTS_PER_CALL = 5_000_000
 
@@ -18,21 +19,21 @@ def _advance(
     rates: tuple[float, ...],
     every_photon: bool,
     integrate: bool,
-    swings: Any,
-    u: Any,
+    pumps: Any,
+    first_slot: int,
     rng: Any,
     state: tuple[Any, ...],
     returns: Any,
     response: Any,
 ) -> tuple[Any, ...]:
-    """Go on until the run ends, the call's events are spent or the delay line is full.
+    """Go on until the pumps end, the call's events are spent or the delay line is full.
 
     Time is counted in slots. `returns` is a ring of arrival times, from `head` to `tail`.
     """
-    bias, g, k, beta, eta, delay = rates
+    g, k, beta, eta, delay = rates
     time, n, stimulated, spontaneous, left, slot, head, tail = state
     wrap = len(returns) - 1
-    pump = max(0.0, bias + swings[slot % len(swings)] * u[slot // len(swings)])
+    pump = pumps[slot - first_slot]
     for _ in range(_EVENTS_PER_CALL):
         on_axis = beta * g * n
         # The rates, stacked in the order of the branches below.
@@ -51,11 +52,11 @@ def _advance(
             if arrival < slot + 1.0:
                 time, stimulated, head = arrival, stimulated + 1, head + 1
                 continue
-            response[slot] = left if integrate else stimulated + spontaneous
+            response[slot - first_slot] = left if integrate else stimulated + spontaneous
             time, slot, left = slot + 1.0, slot + 1, 0
-            if slot == len(response):
+            if slot - first_slot == len(pumps):
                 break
-            pump = max(0.0, bias + swings[slot % len(swings)] * u[slot // len(swings)])
+            pump = pumps[slot - first_slot]
             continue
 
         level = rng.random() * total
@@ -81,21 +82,29 @@ def _advance(
     return time, n, stimulated, spontaneous, left, slot, head, tail
 
 
-def run_events(laser: Laser, u: Floats, response: Floats) -> Iterator[None]:
-    """Fill `response` (slot,), yielding between bounded blocks of work."""
-    theta = laser.node_spacing
-    pump = laser.threshold_pump * theta
-    g, k = laser.carrier_decay * theta, laser.cavity_decay * theta
-    rates = (laser.p_dc * pump, g, k, laser.beta, laser.eta, laser.delay / theta)
-    options = (laser.seeding == "every-photon", laser.detector == "integrate")
-    swings, rng = modulation(laser) * pump, np.random.default_rng(noise_seed(laser))
-    state = (0.0, round(initial_carriers(laser, u)), 0, 0, 0, 0, 0, 0)
-    returns = np.empty(1024)
-    while True:
-        state = _advance(rates, *options, swings, u, rng, state, returns, response)
-        *_, slot, head, tail = state
-        if slot == len(response):
-            return
-        if tail - head == len(returns):
-            returns = np.tile(returns, 2)  # every entry keeps its place in a ring twice as long
-        yield
+class Events:
+    """One run, event by event."""
+
+    def __init__(self, lasers: Sequence[Laser], inputs: Sequence[Floats], shape: Shape) -> None:
+        self._laser = laser = lasers[0]
+        theta = laser.node_spacing
+        g, k = laser.carrier_decay * theta, laser.cavity_decay * theta
+        rates = (g, k, laser.beta, laser.eta, laser.delay / theta)
+        self._constants = (rates, laser.every_photon, laser.detector == "integrate")
+        self._rng = np.random.default_rng(noise_seed(laser))
+        self._state = (0.0, round(initial_carriers(laser, inputs[0])), 0, 0, 0, 0, 0, 0)
+        self._returns = np.empty(1024)
+
+    def fill(self, inputs: Sequence[Floats], responses: Floats) -> Iterator[None]:
+        threshold = self._laser.threshold_pump * self._laser.node_spacing
+        pumps = np.maximum(unclipped_pump(self._laser, inputs[0], threshold), 0.0)
+        first = slot = self._state[-3]
+        while slot < first + len(pumps):
+            self._state = _advance(
+                *self._constants, pumps, first, self._rng, self._state, self._returns, responses[0]
+            )
+            *_, slot, head, tail = self._state
+            if tail - head == len(self._returns):
+                # Every entry keeps its place in a ring twice as long.
+                self._returns = np.tile(self._returns, 2)
+            yield

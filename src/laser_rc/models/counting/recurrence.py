@@ -1,15 +1,15 @@
 """The published recurrence: a Poisson count of each process in each short, fixed step."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
 from laser_rc.arrays import Floats
 from laser_rc.kernels.compiling import kernel
-from laser_rc.models.counting.drive import initial_carriers, modulation, noise_seed
-from laser_rc.models.counting.parameters import Laser
-from laser_rc.models.counting.stepping import delay_in_steps
+from laser_rc.models.counting.drive import initial_carriers, noise_seed, unclipped_pump
+from laser_rc.models.counting.laser import Laser
+from laser_rc.models.counting.stepping import Shape, delay_in_steps
 
 _STEPS_PER_CALL = 1_000_000
 
@@ -19,22 +19,19 @@ def _advance(
     rates: tuple[float, ...],
     every_photon: bool,
     integrate: bool,
-    swings: Any,
-    u: Any,
     rng: Any,
-    state: tuple[int, int, int],
+    state: tuple[Any, ...],
     line: Any,
     steps: int,
-    slots: tuple[int, int],
+    pumps: Any,
     response: Any,
-) -> tuple[int, int, int]:
+) -> tuple[Any, ...]:
     """Rates are per step. No count may take more than there is."""
-    bias, g, k, beta, eta = rates
-    n, stimulated, spontaneous = state
-    for slot in range(*slots):
-        pump = max(0.0, bias + swings[slot % len(swings)] * u[slot // len(swings)])
+    g, k, beta, eta = rates
+    n, stimulated, spontaneous, oldest = state
+    for slot, pump in enumerate(pumps):
         left = 0
-        for step in range(slot * steps, (slot + 1) * steps):
+        for _ in range(steps):
             gain = beta * g * n
             emitted = min(n, rng.poisson(gain * stimulated))
             on_axis = min(n - emitted, rng.poisson(gain))
@@ -45,30 +42,39 @@ def _advance(
             seed = min(1, spontaneous - escaping, seeding)
 
             n += rng.poisson(pump) - emitted - on_axis - off_axis
-            stimulated += emitted - leaving + seed + line[step % len(line)]
+            stimulated += emitted - leaving + seed + line[oldest]
             spontaneous -= escaping + seed
             if every_photon:
                 stimulated += on_axis
             else:
                 spontaneous += on_axis
-            line[step % len(line)] = rng.binomial(leaving, eta)
+            line[oldest] = rng.binomial(leaving, eta)
+            oldest = (oldest + 1) % len(line)
             left += leaving + escaping
         response[slot] = left if integrate else stimulated + spontaneous
-    return n, stimulated, spontaneous
+    return n, stimulated, spontaneous, oldest
 
 
-def run_recurrence(laser: Laser, u: Floats, steps: int, response: Floats) -> Iterator[None]:
-    """Fill `response` (slot,), yielding between bounded blocks of work."""
-    step = laser.node_spacing / steps
-    pump = laser.threshold_pump * step
-    g, k = laser.carrier_decay * step, laser.cavity_decay * step
-    rates = (laser.p_dc * pump, g, k, laser.beta, laser.eta)
-    options = (laser.seeding == "every-photon", laser.detector == "integrate")
-    swings, rng = modulation(laser) * pump, np.random.default_rng(noise_seed(laser))
-    state = (round(initial_carriers(laser, u)), 0, 0)
-    line = np.zeros(round(delay_in_steps(laser, steps)), np.int64)
-    block = max(1, _STEPS_PER_CALL // steps)
-    for first in range(0, len(response), block):
-        slots = (first, min(first + block, len(response)))
-        state = _advance(rates, *options, swings, u, rng, state, line, steps, slots, response)
-        yield
+class Recurrence:
+    """One run, step by step."""
+
+    def __init__(self, lasers: Sequence[Laser], inputs: Sequence[Floats], shape: Shape) -> None:
+        self._laser = laser = lasers[0]
+        self._steps = shape.steps
+        step = laser.node_spacing / shape.steps
+        self._threshold = laser.threshold_pump * step
+        rates = (laser.carrier_decay * step, laser.cavity_decay * step, laser.beta, laser.eta)
+        self._constants = (rates, laser.every_photon, laser.detector == "integrate")
+        self._rng = np.random.default_rng(noise_seed(laser))
+        self._state = (round(initial_carriers(laser, inputs[0])), 0, 0, 0)
+        self._line = np.zeros(round(delay_in_steps(laser, shape.steps)), np.int64)
+
+    def fill(self, inputs: Sequence[Floats], responses: Floats) -> Iterator[None]:
+        pumps = np.maximum(unclipped_pump(self._laser, inputs[0], self._threshold), 0.0)
+        block = max(1, _STEPS_PER_CALL // self._steps)
+        for first in range(0, len(pumps), block):
+            slots = pumps[first : first + block], responses[0, first : first + block]
+            self._state = _advance(
+                *self._constants, self._rng, self._state, self._line, self._steps, *slots
+            )
+            yield

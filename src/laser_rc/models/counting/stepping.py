@@ -3,12 +3,16 @@
 Only +, ×, ÷ and square roots decide a step, so every machine takes the same one.
 """
 
+from __future__ import annotations
+
 import math
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from laser_rc.arrays import Extent
-from laser_rc.models.counting.parameters import Laser
 from laser_rc.validation import InputError
+
+if TYPE_CHECKING:
+    from laser_rc.models.counting.laser import Laser
 
 MAX_SAMPLES = 10_000_000
 MAX_SLOTS = 250_000_000
@@ -18,6 +22,8 @@ MAX_COUNT = 1e9
 
 LANES = 32
 """Runs that the tuned kernel advances side by side."""
+PIECE_SLOTS = 32_768
+"""Engines take an input in pieces of about this many slots, which bounds their memory."""
 
 # The longest leap, in units of each time scale. benchmarks/accuracy.py checks what they give.
 _CAVITY_LIFETIMES = 1.05
@@ -29,10 +35,6 @@ _STEPS_PER_DELAY = 2
 _RECURRENCE_STEPS_PER_LEAP = 100
 _FEWEST_CARRIERS = 20
 
-# One core's time for one run's share of the work. These size batches and jobs, nothing else.
-_SECONDS_PER_LEAP, _SECONDS_PER_DIM_STEP = 1.3e-9, 5e-9
-_SECONDS_PER_EVENT, _SECONDS_PER_RECURRENCE_STEP = 1.5e-8, 1.2e-7
-
 
 class Shape(NamedTuple):
     """What runs must share to be simulated in one call."""
@@ -41,6 +43,7 @@ class Shape(NamedTuple):
     detector: str
     nodes: int
     samples: int
+    channels: int
     steps: int
     """Per slot; 0 for exact events."""
     delay_steps: int
@@ -50,13 +53,13 @@ class Shape(NamedTuple):
         return self.method in ("fast", "rate-equations")
 
     @property
-    def response_bytes(self) -> int:
-        return 4 * self.nodes * self.samples
+    def lanes(self) -> int:
+        return LANES if self.in_lanes else 1
 
 
 def _peak_pump(laser: Laser, extent: Extent) -> float:
     # The mask's bound and not its draw, so that replicates share a step and a batch.
-    largest = max(map(abs, laser.mask)) if isinstance(laser.mask, tuple) else 1.0
+    largest = max([max(map(abs, row)) for row in laser.mask_rows], default=1.0)
     return laser.p_dc + laser.depth * largest * extent.peak
 
 
@@ -116,7 +119,9 @@ def choose_shape(laser: Laser, extent: Extent) -> Shape:
         steps = _round_up_on_ladder(laser.node_spacing * rate)
     if steps:
         delay_steps = int(delay_in_steps(laser, steps))
-    shape = Shape(method, laser.detector, laser.nodes, extent.samples, steps, delay_steps)
+    shape = Shape(
+        method, laser.detector, laser.nodes, extent.samples, extent.channels, steps, delay_steps
+    )
     _check_steps(laser, shape)
     return shape
 
@@ -127,7 +132,7 @@ def _check_size(laser: Laser, extent: Extent, peak_pump: float) -> None:
             f"{extent.samples:,} samples × {laser.nodes:,} nodes is past the limit of "
             f"{MAX_SAMPLES:,} samples or {MAX_SLOTS:,} values in a run; use fewer of either"
         )
-    lifetimes = laser.cavity_decay * laser.node_spacing if laser.detector == "integrate" else 1
+    lifetimes = laser.cavity_decay * laser.node_spacing if laser.detector != "instant" else 1
     count = peak_pump / laser.beta / (1 - laser.eta) * max(1, lifetimes)
     if count > MAX_COUNT:
         raise InputError(
@@ -156,19 +161,3 @@ def _check_steps(laser: Laser, shape: Shape) -> None:
             f"{laser.threshold_carriers:.2g} carriers change too slowly for single precision; "
             "raise beta, carrier_decay or node_spacing, or use engine: exact"
         )
-
-
-def estimate_seconds(laser: Laser, extent: Extent, shape: Shape) -> float:
-    """One core's time for the run when its batch is full."""
-    slots = shape.samples * shape.nodes
-    swing = laser.depth * extent.rms * 0.58
-    if shape.method == "exact":
-        events_per_slot = 3 * max(laser.p_dc, swing) * laser.threshold_pump * laser.node_spacing
-        return slots * (1 + events_per_slot / (1 - laser.eta)) * _SECONDS_PER_EVENT
-    if shape.method == "recurrence":
-        return slots * shape.steps * _SECONDS_PER_RECURRENCE_STEP
-    # Feedback keeps a laser lit between its bursts; a swing of the pump puts it out.
-    photons = max(0.0, laser.p_dc / (1 - laser.eta) - 1) / laser.beta
-    margin = photons * (0.03 + laser.eta) / (1 + swing)
-    dim_share = 1 / (1 + (margin / 4) ** 2) if shape.method == "fast" else 0
-    return slots * shape.steps * (_SECONDS_PER_LEAP + dim_share * _SECONDS_PER_DIM_STEP)

@@ -87,13 +87,16 @@ def compile_kernel(width: int, integrate: bool, noisy: bool) -> Callable[..., An
         table: Any,
         words: Any,
         modulation: Any,
-        inputs: Any,
         line: Any,
+        oldest: int,
+        inputs: Any,
+        channels: int,
         steps: int,
         first_slot: int,
         last_slot: int,
         responses: Any,
-    ) -> None:
+    ) -> int:
+        """Returns where the delay line's oldest entry is now."""
         align_stack()
         bias, eta = load(table, Row.BIAS.value, width), load(table, Row.ETA.value, width)
         decay, loss = load(table, Row.DECAY.value, width), load(table, Row.LOSS.value, width)
@@ -114,11 +117,15 @@ def compile_kernel(width: int, integrate: bool, noisy: bool) -> Callable[..., An
         off_axis, nothing = decay - coupling, bias - bias
         tile = np.empty((TILE_SLOTS, width), np.float32)
         filled = 0
-        sample, node = divmod(first_slot, len(modulation))
-        oldest = first_slot * steps % len(line)
+        nodes = len(modulation) // channels
+        sample, node = divmod(first_slot, nodes)
 
         for slot in range(first_slot, last_slot):
-            pump = maximum(bias + load(modulation, node, width) * load(inputs, sample, width), 0.0)
+            pump = bias
+            for channel in range(channels):
+                swing = load(modulation, node * channels + channel, width)
+                pump = pump + swing * load(inputs, sample * channels + channel, width)
+            pump = maximum(pump, 0.0)
             collected = uncounted = gain = nothing
             dim = nothing > 0.0
             for _ in range(steps):
@@ -195,7 +202,7 @@ def compile_kernel(width: int, integrate: bool, noisy: bool) -> Callable[..., An
                 _hand_over(tile, filled, responses, slot + 1 - filled)
                 filled = 0
             node += 1
-            if node == len(modulation):
+            if node == nodes:
                 sample, node = sample + 1, 0
 
         store(table, Row.CARRIERS.value, carriers)
@@ -204,5 +211,6 @@ def compile_kernel(width: int, integrate: bool, noisy: bool) -> Callable[..., An
         store(table, Row.IN_TRANSIT.value, in_transit)
         for row in range(4):
             store(words, row, generator[row])
+        return oldest
 
     return kernel(advance, f"-{width}-{integrate:d}{noisy:d}")

@@ -1,0 +1,56 @@
+"""Estimates of a run's time, disk and memory. They size batches and jobs, and touch no result."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING
+
+from laser_rc.arrays import Extent
+from laser_rc.models.base import Layout
+from laser_rc.models.counting.stepping import PIECE_SLOTS, Shape
+
+if TYPE_CHECKING:
+    from laser_rc.models.counting.laser import Laser
+
+# One core's time for one run's share of the work.
+_SECONDS_PER_LEAP, _SECONDS_PER_DIM_STEP = 1.3e-9, 5e-9
+_SECONDS_PER_EVENT, _SECONDS_PER_RECURRENCE_STEP = 1.5e-8, 1.2e-7
+
+
+def estimate_layout(laser: Laser, extent: Extent, shape: Shape) -> Layout:
+    seconds = shape.samples * shape.nodes * _seconds_per_slot(laser, extent, shape)
+    layout = Layout(shape, seconds, shape.lanes, memory=_memory(laser, shape))
+    if laser.counts_photons:
+        return layout._replace(stored_bits=_bits_per_count(laser, extent))
+    return layout
+
+
+def _seconds_per_slot(laser: Laser, extent: Extent, shape: Shape) -> float:
+    swing = laser.depth * extent.rms * 0.58
+    if shape.method == "exact":
+        events_per_slot = 3 * max(laser.p_dc, swing) * laser.threshold_pump * laser.node_spacing
+        return (1 + events_per_slot / (1 - laser.eta)) * _SECONDS_PER_EVENT
+    if shape.method == "recurrence":
+        return shape.steps * _SECONDS_PER_RECURRENCE_STEP
+    # Feedback keeps a laser lit between its bursts; a swing of the pump puts it out.
+    photons = max(0.0, laser.p_dc / (1 - laser.eta) - 1) / laser.beta
+    margin = photons * (0.03 + laser.eta) / (1 + swing)
+    dim_share = 1 / (1 + (margin / 4) ** 2) if shape.method == "fast" else 0
+    return shape.steps * (_SECONDS_PER_LEAP + dim_share * _SECONDS_PER_DIM_STEP)
+
+
+def _bits_per_count(laser: Laser, extent: Extent) -> float:
+    """A compressed count takes about as many bits as the usual count has."""
+    pump = (laser.p_dc + 0.5 * laser.depth * extent.rms) / (1 - laser.eta)
+    count = 2 + max(0.0, pump - 0.9) / laser.beta
+    if laser.detector != "instant":
+        count *= max(1.0, laser.cavity_decay * laser.node_spacing)
+    return 1.5 + math.log2(count)
+
+
+def _memory(laser: Laser, shape: Shape) -> float:
+    """The delay line and one piece of the response."""
+    if shape.method == "exact":
+        in_flight = laser.eta / (1 - laser.eta) * laser.p_dc * laser.threshold_pump * laser.delay
+        return 16 * in_flight + 4 * PIECE_SLOTS
+    return (4 if shape.in_lanes else 8) * shape.delay_steps + 4 * PIECE_SLOTS
