@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 UV := $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode
 
-.PHONY: paper env test test-slurm test-system lint bench pins reference
+.PHONY: paper env test soak test-slurm test-system lint bench pins reference
 
 paper: env
 	$(BIN)/snakemake --cores all
@@ -17,6 +17,12 @@ env: .venv/installed
 
 test: env
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+
+# About six minutes on two cores at SIZE=1. Another SEED tries other lasers.
+SIZE ?= 1
+SEED ?= 0
+soak: env
+	$(BIN)/python -m tests.soak --size $(SIZE) --seed $(SEED)
 
 # Needs root and Debian's slurmctld, slurmd, slurm-client, munge and iproute2.
 test-slurm: env

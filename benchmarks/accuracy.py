@@ -4,6 +4,7 @@ Errors are in units of the contract's tolerance, so 1 is the limit.
 """
 
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -11,11 +12,11 @@ from matplotlib.figure import Figure
 
 from benchmarks.timing import best_time
 from laser_rc import simulate
-from laser_rc.models.counting.engines import respond
-from laser_rc.models.counting.parameters import Laser
-from laser_rc.models.counting.stepping import Extent, choose_shape
+from laser_rc.arrays import Extent
+from laser_rc.models.counting import Laser
+from laser_rc.models.counting.engines import Batch
+from laser_rc.models.counting.stepping import choose_shape
 from tests import contract
-from tests.lab import ROOT
 
 CASES = list(contract.reference_cases())
 
@@ -35,12 +36,14 @@ def error_and_cost(engine, steps, runs):
     base = {"p_dc": 2.5, "eta": 0.2, "amplitude": 0, "detector": "instant"}
     samples, laser, expected = next(c for c in CASES if all(c[1][k] == base[k] for k in base))
     lasers = [Laser(**laser, engine=engine, seed=seed) for seed in range(runs)]
-    u = np.zeros(samples)
+    u = np.zeros((samples, 1))
     shape = choose_shape(lasers[0], Extent.of(u))._replace(steps=steps, delay_steps=64 * steps)
     responses = np.empty((runs, samples, 64), np.float32)
     simulate(u[:1], engine=engine, seed=range(runs))  # compiles
-    seconds = best_time(lambda: respond(lasers, [u] * runs, shape, responses), 1 + (runs > 16))
-    table = contract.errors(contract.summarise(responses, False), expected)
+    seconds = best_time(
+        lambda: list(Batch(lasers, shape).advance([u] * runs, responses)), 1 + (runs > 16)
+    )
+    table = contract.errors(contract.summarise(contract.tabulate(responses, False)), expected)
     worst = table.iloc[table.error.abs().argmax()]
     return seconds / runs * 7100 / samples, abs(worst.error), worst.noise
 
@@ -59,14 +62,14 @@ def plot():
     axes.axhline(1, color="0.3", linestyle="--", linewidth=1, label="the contract")
     axes.set(xlabel="time per run on one core (s)", ylabel="worst error / tolerance")
     axes.legend(loc="upper left")
-    figure.savefig(ROOT / "docs/images/error-against-cost.png", dpi=130)
+    figure.savefig(Path(__file__).parents[1] / "docs/images/error-against-cost.png", dpi=130)
 
 
 def main(lasers=150):
     report("reference", [contract.errors(contract.measure(n, 128, **c), e) for n, c, e in CASES])
     tables = []
     for seed in range(1000, 1000 + int(lasers)):
-        samples, laser = contract.random_laser(seed, events=8e6)
+        samples, laser = 3000, contract.comparable_laser(seed, 3000, seconds=0.3)
         exact = contract.measure(samples, 16, engine="exact", **laser)
         tables.append(contract.errors(contract.measure(samples, 64, **laser), exact))
     report(f"{lasers} random lasers", tables)

@@ -6,12 +6,18 @@ import numpy as np
 import pandas as pd
 
 from laser_rc import simulate
+from laser_rc.arrays import Extent
+from laser_rc.models.counting import Laser
+from laser_rc.validation import InputError
 
 TOLERANCES = pd.Series(
     {"mean": 0.01, "std": 0.02, "corr_node": 0.02, "corr_delay": 0.02, "nmse": 0.05}
 )
 STANDARD_ERRORS = 4
+RESOLVED = 0.25
+"""A standard error of this share of the tolerance shows an error of the tolerance's size."""
 WARMUP = 100
+DETECTORS = ["instant", "integrate", "photodiode"]
 
 
 def two_tones(samples):
@@ -34,15 +40,26 @@ def _statistics(response, driven):
     return found
 
 
-def summarise(responses, driven):
-    table = pd.DataFrame(_statistics(run.astype(float), driven) for run in responses)
+def tabulate(responses, driven):
+    return pd.DataFrame(_statistics(run.astype(float), driven) for run in responses)
+
+
+def summarise(table):
     return pd.DataFrame({"value": table.mean(), "standard_error": table.sem()})
+
+
+def run_statistics(samples, seeds, **laser):
+    responses = simulate(two_tones(samples), seed=seeds, **laser).values
+    return tabulate(responses, laser["amplitude"] > 0)
 
 
 def measure(samples, runs, **laser):
     """Each statistic's mean over runs under one mask, and its standard error."""
-    responses = simulate(two_tones(samples), seed=range(runs), **laser).values
-    return summarise(responses, laser["amplitude"] > 0)
+    return summarise(run_statistics(samples, range(runs), **laser))
+
+
+def layout(samples, **laser):
+    return Laser(**laser).layout(Extent.of(two_tones(samples)))
 
 
 def errors(found, expected):
@@ -59,6 +76,13 @@ def assert_agrees(found, expected, tolerances=1):
     assert (table.error.abs() <= tolerances + STANDARD_ERRORS * table.noise).all(), table
 
 
+def assert_shown_to_agree(found, expected):
+    """With no allowance for sampling error, which must be small enough to do without."""
+    table = errors(found, expected)
+    assert (table.noise <= RESOLVED).all(), table
+    assert (table.error.abs() <= 1).all(), table
+
+
 def reference_cases():
     """The reference table, as (samples, laser, expected statistics)."""
     table = pd.read_csv(Path(__file__).parent / "data" / "responses.csv")
@@ -69,29 +93,61 @@ def reference_cases():
         yield laser.pop("samples"), laser, rows.set_index("statistic")[["value", "standard_error"]]
 
 
-def random_laser(seed, events):
-    """(samples, laser), with about `events` events in a run, or the fewest samples that serve."""
-    rng = np.random.default_rng(seed)
+def random_laser(rng):
+    """Parameters from dark to bright, with any detector. Some are past the model's limits."""
 
     def between(low, high):
         return float(np.exp(rng.uniform(np.log(low), np.log(high))))
 
-    k, p_dc = between(2e10, 5e11), between(0.3, 20) if rng.random() < 0.5 else between(0.7, 2)
+    def one_of(*choices):
+        return choices[rng.integers(len(choices))]
+
+    k, beta = between(2e10, 5e11), one_of(between(1e-5, 1), between(0.003, 1), between(0.1, 1))
+    g, spacing = k / between(5, 500), between(0.3, 30) / k
+    one_carrier = beta * g / k
+    p_dc = one_of(between(0.3, 20), between(0.7, 2), between(0.1, 100) * one_carrier)
+    amplitude = one_of(0, between(0.2, 5) * p_dc, between(0.2, 20) * p_dc)
     laser = {
-        "beta": between(0.003, 1),
+        "beta": beta,
         "cavity_decay": k,
-        "carrier_decay": k / between(5, 500),
-        "p_dc": p_dc,
-        "eta": rng.choice([0, between(0.01, 0.4), rng.uniform(0, 0.9)]),
+        "carrier_decay": g,
+        "p_dc": 0 if amplitude and rng.random() < 0.1 else p_dc,
+        "eta": one_of(0, between(0.01, 0.4), rng.uniform(0, 0.95)),
         "nodes": int(rng.integers(3, 17)),
-        "node_spacing": between(0.3, 30) / k,
-        "delay": between(1, 500) / k if rng.random() < 0.5 else None,
+        "node_spacing": spacing,
+        "delay": one_of(None, between(1, 500) / k),
         "gamma": 1,
-        "amplitude": rng.choice([0, between(0.2, 5) * p_dc]),
-        "seeding": str(rng.choice(["first-photon", "every-photon"])),
-        "detector": str(rng.choice(["instant", "integrate"])),
-        "mask_seed": seed,
+        "amplitude": amplitude,
+        "seeding": one_of("first-photon", "every-photon"),
+        "detector": one_of(*DETECTORS),
+        "mask_seed": int(rng.integers(1000)),
     }
-    pump = max(p_dc, laser["amplitude"] / 4) / laser["beta"] / (1 - laser["eta"])
-    per_sample = 3 * pump * k * laser["node_spacing"] * laser["nodes"]
-    return int(np.clip(events / per_sample, 300, 12_000)), laser
+    if rng.random() < 0.2:
+        laser |= {
+            "bandwidth": between(0.02, 5) / spacing,
+            "efficiency": one_of(1, between(0.05, 1)),
+        }
+    return laser
+
+
+def random_lasers(seed, samples):
+    """Random lasers that are valid, without end."""
+    rng = np.random.default_rng(seed)
+    while True:
+        laser = random_laser(rng)
+        try:
+            layout(samples, **laser)
+        except InputError:
+            continue
+        yield laser
+
+
+def comparable_laser(seed, samples, seconds):
+    """A random laser that takes leaps, has light to measure, and costs `exact` under `seconds`."""
+
+    def suits(laser):
+        fast, exact = (layout(samples, engine=e, **laser) for e in ("fast", "exact"))
+        lit = laser["p_dc"] + laser["amplitude"] / 8 > 0.01
+        return lit and fast.shared != exact.shared and exact.seconds < seconds
+
+    return next(filter(suits, random_lasers(seed, samples)))

@@ -3,7 +3,13 @@ import pytest
 from scipy.optimize import brentq
 
 from laser_rc import simulate
-from tests.contract import assert_agrees, measure, random_laser, reference_cases
+from tests.contract import (
+    assert_agrees,
+    assert_shown_to_agree,
+    comparable_laser,
+    measure,
+    reference_cases,
+)
 
 CASES = list(reference_cases())
 CHEAP = [case for case in CASES if case[1]["p_dc"] / case[1]["beta"] <= 50]
@@ -33,8 +39,33 @@ def test_recurrence__agrees_with_the_reference(case):
 
 @pytest.mark.parametrize("seed", range(24))
 def test_fast__meets_the_contract_on_a_random_laser(seed):
-    samples, laser = random_laser(seed, events=6e6)
+    samples, laser = 2000, comparable_laser(seed, 2000, seconds=0.05)
     assert_agrees(measure(samples, 32, **laser), measure(samples, 12, engine="exact", **laser))
+
+
+DRIVEN = {"gamma": 1, "nodes": 4, "node_spacing": 3e-11, "carrier_decay": 1e10, "mask_seed": 1}
+
+
+@pytest.mark.parametrize(
+    "laser",
+    [
+        {"beta": 0.1, "p_dc": 2, "amplitude": 4},
+        {"beta": 0.03, "p_dc": 0.6, "amplitude": 2, "detector": "integrate", "delay_ratio": 1.4},
+        {"beta": 0.2, "p_dc": 1, "amplitude": 4, "detector": "photodiode", "eta": 0.6},
+    ],
+)
+def test_fast__is_shown_to_have_the_nmse_of_exact_within_5_percent(laser):
+    found, expected = (measure(3000, 256, engine=e, **DRIVEN, **laser) for e in ("fast", "exact"))
+    assert_shown_to_agree(found, expected)
+    found.loc["nmse", "value"] *= 1.08
+    with pytest.raises(AssertionError):
+        assert_shown_to_agree(found, expected)
+
+
+def test_fast__meets_the_contract_with_less_than_one_carrier():
+    laser = {"beta": 1, "p_dc": 0.0075, "amplitude": 0, "nodes": 8, "node_spacing": 4e-10}
+    laser |= {"detector": "integrate"}
+    assert_shown_to_agree(measure(6000, 48, **laser), measure(6000, 64, engine="exact", **laser))
 
 
 def test_fast__meets_the_contract_with_strong_feedback_and_a_split_delay():

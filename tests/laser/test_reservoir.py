@@ -26,20 +26,21 @@ def respond(lasers, u, cuts=()):
 
 
 @pytest.mark.parametrize("engine", ENGINES)
-def test_pieces__give_the_bits_of_the_whole(engine):
+@pytest.mark.parametrize("detector", [{}, {"bandwidth": 3e9, "efficiency": 0.5}])
+def test_pieces__give_the_bits_of_the_whole(engine, detector):
     options = {"nodes": 3, "node_spacing": 3e-11, "delay_ratio": 1.37, "beta": 0.1, "p_dc": 1}
-    lasers = [Laser(engine=engine, seed=seed, **options) for seed in range(35)]
+    lasers = [Laser(engine=engine, seed=seed, **options, **detector) for seed in range(35)]
     whole = respond(lasers, U)
     np.testing.assert_array_equal(respond(lasers, U, [0, 1, 2, 2, 19]), whole)
     np.testing.assert_array_equal(respond(lasers[-1:], U)[0], whole[-1])
 
 
-@pytest.mark.parametrize(("engine", "error"), [("rate-equations", 1e-3), ("exact", 0.05)])
+@pytest.mark.parametrize(("engine", "error"), [("rate-equations", 0.01), ("exact", 0.04)])
 def test_channels__add_up_in_the_pump(engine, error):
     mask, u = np.array([[1, -0.5, 0.25], [0, 1, -1]]), np.array([[0.2, 0.5], [-0.4, 0.1]])
     options = {"eta": 0, "beta": 1, "node_spacing": 5e-8, "detector": "integrate"}
     laser = Laser(engine=engine, mask=mask.tolist(), p_dc=3, amplitude=4, gamma=0.5, **options)
-    np.testing.assert_allclose(respond([laser], u)[0], (3 + 2 * u @ mask) * 5000, rtol=error + 0.01)
+    np.testing.assert_allclose(respond([laser], u)[0], (3 + 2 * u @ mask) * 5000, rtol=error)
 
 
 def test_channels__have_their_own_masks_and_count_in_the_clipped_share():

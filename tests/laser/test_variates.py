@@ -43,6 +43,22 @@ def draws():
     return out.reshape(8, -1).astype(float)
 
 
+@numba.njit
+def _wait(words, out):
+    store(out, 0, next_event(load(words, 0, 16))[0])
+
+
+def test_waiting_time__is_positive_for_the_highest_words():
+    def stream_that_gives(word):
+        mixed = word * pow(0x7FEB352D, -1, 2**32) % 2**32
+        return ((mixed ^ (mixed >> 16)) - 0x9E3779B9) * pow(0x915F77F5, -1, 2**32) % 2**32
+
+    streams = [stream_that_gives(2**32 - 1 - 40 * lane) for lane in range(16)]
+    waits = np.empty((1, 16), np.float32)
+    _wait(np.array([streams], np.uint32), waits)
+    assert ((waits > 0) & (waits < 1e-6)).all()
+
+
 def assert_mean(values, expected):
     assert abs(values.mean() - expected) < 4 * values.std() / np.sqrt(len(values))
 

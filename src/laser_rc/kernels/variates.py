@@ -1,7 +1,7 @@
 """Random numbers, with one generator in each lane."""
 
 from laser_rc.kernels.compiling import inlined
-from laser_rc.kernels.lanes import Lanes, bits_of, from_bits, signed_value, where
+from laser_rc.kernels.lanes import Lanes, bits_of, from_bits, maximum, signed_value, where
 
 Generator = tuple[Lanes, Lanes, Lanes, Lanes]
 
@@ -58,7 +58,8 @@ def _waiting_time(whole: Lanes) -> Lanes:
     octaves = (126.0 + 31.0) - signed_value(bits >> 23)
     rest = 1.0 - from_bits((bits & 0x007FFFFF) | 0x3F000000)
     series = 1.0 + rest * (0.52210 + rest * (0.12720 + rest * 0.74754))
-    return octaves * 0.69314718 + rest * series
+    # The top values round to 2**31, where the series falls below zero: an event at no rate.
+    return maximum(octaves * 0.69314718 + rest * series, 2.0**-26)
 
 
 @inlined

@@ -15,10 +15,12 @@ if TYPE_CHECKING:
 # One core's time for one run's share of the work.
 _SECONDS_PER_LEAP, _SECONDS_PER_DIM_STEP = 1.3e-9, 5e-9
 _SECONDS_PER_EVENT, _SECONDS_PER_RECURRENCE_STEP = 1.5e-8, 1.2e-7
+_SECONDS_PER_BIN = 5e-9
 
 
 def estimate_layout(laser: Laser, extent: Extent, shape: Shape) -> Layout:
-    seconds = shape.samples * shape.nodes * _seconds_per_slot(laser, extent, shape)
+    filtering = shape.filtered * shape.bins * _SECONDS_PER_BIN
+    seconds = shape.samples * shape.nodes * (_seconds_per_slot(laser, extent, shape) + filtering)
     layout = Layout(shape, seconds, shape.lanes, memory=_memory(laser, shape))
     if laser.counts_photons:
         return layout._replace(stored_bits=_bits_per_count(laser, extent))
@@ -29,7 +31,7 @@ def _seconds_per_slot(laser: Laser, extent: Extent, shape: Shape) -> float:
     swing = laser.depth * extent.rms * 0.58
     if shape.method == "exact":
         events_per_slot = 3 * max(laser.p_dc, swing) * laser.threshold_pump * laser.node_spacing
-        return (1 + events_per_slot / (1 - laser.eta)) * _SECONDS_PER_EVENT
+        return (shape.bins + events_per_slot / (1 - laser.eta)) * _SECONDS_PER_EVENT
     if shape.method == "recurrence":
         return shape.steps * _SECONDS_PER_RECURRENCE_STEP
     # Feedback keeps a laser lit between its bursts; a swing of the pump puts it out.
@@ -50,7 +52,8 @@ def _bits_per_count(laser: Laser, extent: Extent) -> float:
 
 def _memory(laser: Laser, shape: Shape) -> float:
     """The delay line and one piece of the response."""
+    piece = 4 * max(PIECE_SLOTS, 12 * shape.nodes * shape.bins)
     if shape.method == "exact":
         in_flight = laser.eta / (1 - laser.eta) * laser.p_dc * laser.threshold_pump * laser.delay
-        return 16 * in_flight + 4 * PIECE_SLOTS
-    return (4 if shape.in_lanes else 8) * shape.delay_steps + 4 * PIECE_SLOTS
+        return 16 * in_flight + piece
+    return (4 if shape.in_lanes else 8) * shape.delay_steps + piece

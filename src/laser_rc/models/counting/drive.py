@@ -16,11 +16,15 @@ from laser_rc.validation import InputError
 if TYPE_CHECKING:
     from laser_rc.models.counting.laser import Laser
 
-_NOISE_STREAM, _MASK_STREAM = 0, 1
+_NOISE_STREAM, _MASK_STREAM, _LOSS_STREAM = 0, 1, 2
 
 
 def noise_seed(laser: Laser) -> np.random.SeedSequence:
     return np.random.SeedSequence(laser.seed, spawn_key=[_NOISE_STREAM])
+
+
+def loss_seed(laser: Laser) -> np.random.SeedSequence:
+    return np.random.SeedSequence(laser.seed, spawn_key=[_LOSS_STREAM])
 
 
 @lru_cache(maxsize=1024)

@@ -18,7 +18,8 @@ _EVENTS_PER_CALL = 5_000_000
 def _advance(
     rates: tuple[float, ...],
     every_photon: bool,
-    integrate: bool,
+    instant: bool,
+    photodiode: bool,
     pumps: Any,
     first_slot: int,
     rng: Any,
@@ -52,7 +53,7 @@ def _advance(
             if arrival < slot + 1.0:
                 time, stimulated, head = arrival, stimulated + 1, head + 1
                 continue
-            response[slot - first_slot] = left if integrate else stimulated + spontaneous
+            response[slot - first_slot] = stimulated + spontaneous if instant else left
             time, slot, left = slot + 1.0, slot + 1, 0
             if slot - first_slot == len(pumps):
                 break
@@ -66,6 +67,7 @@ def _advance(
             stimulated, left = stimulated - 1, left + 1
             if level - up_to_pump < eta * (up_to_leaving - up_to_pump):
                 returns[tail & wrap], tail = time + delay, tail + 1
+                left -= photodiode
                 if tail - head == len(returns):
                     break
         elif level < up_to_stimulated:
@@ -90,7 +92,8 @@ class Events:
         theta = laser.node_spacing
         g, k = laser.carrier_decay * theta, laser.cavity_decay * theta
         rates = (g, k, laser.beta, laser.eta, laser.delay / theta)
-        self._constants = (rates, laser.every_photon, laser.detector == "integrate")
+        detector = (laser.detector == "instant", laser.detector == "photodiode")
+        self._constants = (rates, laser.every_photon, *detector)
         self._rng = np.random.default_rng(noise_seed(laser))
         self._state = (0.0, round(initial_carriers(laser, inputs[0])), 0, 0, 0, 0, 0, 0)
         self._returns = np.empty(1024)

@@ -11,6 +11,7 @@ from laser_rc.arrays import Extent, Floats
 from laser_rc.models.base import MAX_NODES, Layout, Reservoir
 from laser_rc.models.counting import drive
 from laser_rc.models.counting.costs import estimate_layout
+from laser_rc.models.counting.first_release import may_be_spoiled
 from laser_rc.models.counting.stepping import choose_shape
 from laser_rc.validation import ANY_CASE, Number, Whole, described, lower_case
 
@@ -226,7 +227,7 @@ class Laser(Reservoir):
 
     def spoiled_by_first_release(self, u: Floats) -> bool:
         """Whether release 0.1.0 may have given this run a wrong response."""
-        return False
+        return may_be_spoiled(self, u.reshape(len(u), -1))
 
     def layout(self, extent: Extent) -> Layout:
         drive.check_channels(self, extent.channels)

@@ -18,7 +18,8 @@ _STEPS_PER_CALL = 1_000_000
 def _advance(
     rates: tuple[float, ...],
     every_photon: bool,
-    integrate: bool,
+    instant: bool,
+    photodiode: bool,
     rng: Any,
     state: tuple[Any, ...],
     line: Any,
@@ -49,9 +50,9 @@ def _advance(
             else:
                 spontaneous += on_axis
             line[oldest] = rng.binomial(leaving, eta)
+            left += leaving + escaping - photodiode * line[oldest]
             oldest = (oldest + 1) % len(line)
-            left += leaving + escaping
-        response[slot] = left if integrate else stimulated + spontaneous
+        response[slot] = stimulated + spontaneous if instant else left
     return n, stimulated, spontaneous, oldest
 
 
@@ -64,7 +65,8 @@ class Recurrence:
         step = laser.node_spacing / shape.steps
         self._threshold = laser.threshold_pump * step
         rates = (laser.carrier_decay * step, laser.cavity_decay * step, laser.beta, laser.eta)
-        self._constants = (rates, laser.every_photon, laser.detector == "integrate")
+        detector = (laser.detector == "instant", laser.detector == "photodiode")
+        self._constants = (rates, laser.every_photon, *detector)
         self._rng = np.random.default_rng(noise_seed(laser))
         self._state = (round(initial_carriers(laser, inputs[0])), 0, 0, 0)
         self._line = np.zeros(round(delay_in_steps(laser, shape.steps)), np.int64)

@@ -18,6 +18,7 @@ MAX_SAMPLES = 10_000_000
 MAX_SLOTS = 250_000_000
 MAX_STEPS_PER_SLOT = 1_000_000
 MAX_DELAY_STEPS = 2_000_000
+MAX_BINS_PER_SAMPLE = 1_000_000
 MAX_COUNT = 1e9
 
 LANES = 32
@@ -33,7 +34,8 @@ _CARRIER_LIFETIMES = 0.2
 _GAIN_PER_CARRIER = 0.0045
 _STEPS_PER_DELAY = 2
 _RECURRENCE_STEPS_PER_LEAP = 100
-_FEWEST_CARRIERS = 20
+_FEWEST_AT_THRESHOLD, _FEWEST_PRESENT = 20, 4  # carriers
+_FEWEST_ROUNDED, _MOST_LEAVING_ONE_BY_ONE = 6, 1000
 
 
 class Shape(NamedTuple):
@@ -41,9 +43,12 @@ class Shape(NamedTuple):
 
     method: str
     detector: str
+    filtered: bool
     nodes: int
     samples: int
     channels: int
+    bins: int
+    """Readings of the light in a slot: one, unless it is filtered."""
     steps: int
     """Per slot; 0 for exact events."""
     delay_steps: int
@@ -97,31 +102,53 @@ def delay_in_steps(laser: Laser, steps: int) -> float:
     return max(1.0, round(laser.delay / laser.node_spacing * steps, 4))
 
 
-def dim_below(loss: float, eta: float) -> float:
+def dim_below(laser: Laser, steps: int) -> float:
     """A lane with fewer photons takes exact events: too few happen in a step for a leap."""
-    return max(4.0, (3 + 4 * eta) / loss)
+    loss = laser.cavity_decay * (laser.node_spacing / steps)
+    leaving = 3 + 4 * laser.eta
+    if laser.detector == "photodiode" and laser.counts_photons:
+        # Rounding a leap's count to whole photons would show in a slot that gets few.
+        needed = _FEWEST_ROUNDED / (steps * (1 - laser.eta))
+        leaving = max(leaving, min(needed, _MOST_LEAVING_ONE_BY_ONE))
+    return max(4.0, leaving / loss)
+
+
+def _choose_method(laser: Laser, peak_pump: float) -> str:
+    """Leaps treat the carriers as a fluid, which a few are not."""
+    # A swing is clipped, and seldom at its peak.
+    usual_pump = laser.p_dc + (peak_pump - laser.p_dc) / 8
+    carriers = laser.threshold_carriers
+    few = carriers < _FEWEST_AT_THRESHOLD or carriers * usual_pump < _FEWEST_PRESENT
+    return "exact" if few and laser.engine == "fast" else laser.engine
+
+
+def _fewest_bins(laser: Laser) -> float:
+    """The readings of a slot from which a filter gets its variance to about 1%."""
+    radians = 2 * math.pi * (laser.bandwidth or 0) * laser.node_spacing
+    if laser.detector != "instant":  # a photon's time within its bin is lost
+        return min(12.0, 1 + 3 * math.sqrt(radians))
+    lifetimes = laser.cavity_decay * laser.node_spacing  # the light within a bin is lost
+    return 3 * math.sqrt(lifetimes * (lifetimes + min(radians, 4 * lifetimes)))
 
 
 def choose_shape(laser: Laser, extent: Extent) -> Shape:
     """The method and step that keep the accuracy contract; refuses a run past the limits."""
     peak_pump = _peak_pump(laser, extent)
     _check_size(laser, extent, peak_pump)
-    method, steps, delay_steps = str(laser.engine), 0, 0
-    rate = _step_rate(laser, peak_pump)
-    if method == "fast" and laser.threshold_carriers < _FEWEST_CARRIERS:
-        method = "exact"
-    if method == "recurrence":
+    method, rate = _choose_method(laser, peak_pump), _step_rate(laser, peak_pump)
+    filtered, leaps = laser.bandwidth is not None, laser.node_spacing * rate
+    steps = _round_up_on_ladder(max(leaps, _fewest_bins(laser)) if filtered else leaps)
+    bins = steps if filtered else 1
+    if method == "exact":
+        steps = 0
+    elif method == "recurrence":
         if laser.time_step and laser.time_step * laser.cavity_decay > 1:
             raise InputError("time_step must be below the photon lifetime, 1/cavity_decay")
         step = laser.time_step or 1 / (_RECURRENCE_STEPS_PER_LEAP * rate)
-        steps = max(1, math.ceil(laser.node_spacing / step - 1e-9))
-    elif method != "exact":
-        steps = _round_up_on_ladder(laser.node_spacing * rate)
-    if steps:
-        delay_steps = int(delay_in_steps(laser, steps))
-    shape = Shape(
-        method, laser.detector, laser.nodes, extent.samples, extent.channels, steps, delay_steps
-    )
+        steps = bins * max(1, math.ceil(laser.node_spacing / step / bins - 1e-9))
+    delay_steps = int(delay_in_steps(laser, steps)) if steps else 0
+    sizes = laser.nodes, extent.samples, extent.channels
+    shape = Shape(method, laser.detector, filtered, *sizes, bins, steps, delay_steps)
     _check_steps(laser, shape)
     return shape
 
@@ -151,6 +178,11 @@ def _check_steps(laser: Laser, shape: Shape) -> None:
         raise InputError(
             f"the delay would span {shape.delay_steps:,} steps, past the limit of "
             f"{MAX_DELAY_STEPS:,}; shorten delay (it is in seconds), or lower the pump"
+        )
+    if (bins := shape.bins * shape.nodes) > MAX_BINS_PER_SAMPLE:
+        raise InputError(
+            f"a bandwidth would read the light {bins:,} times in a sample, past the limit of "
+            f"{MAX_BINS_PER_SAMPLE:,}; shorten node_spacing or delay, or use fewer nodes"
         )
     if not shape.in_lanes:
         return

@@ -80,8 +80,12 @@ def _hand_over(tile: Any, filled: int, responses: Any, first_slot: int) -> None:
 
 
 @cache
-def compile_kernel(width: int, integrate: bool, noisy: bool) -> Callable[..., Any]:
-    """The kernel for `width` runs side by side. Without noise it solves the rate equations."""
+def compile_kernel(width: int, detector: str, noisy: bool, whole: bool) -> Callable[..., Any]:
+    """The kernel for `width` runs side by side. Without noise it solves the rate equations.
+
+    `whole` rounds the photons that a slot collects, which a filter has no need of.
+    """
+    instant, photodiode = detector == "instant", detector == "photodiode"
 
     def advance(
         table: Any,
@@ -182,7 +186,7 @@ def compile_kernel(width: int, integrate: bool, noisy: bool) -> Callable[..., An
                 photons = after
                 store(line, oldest, returning)
                 oldest = following
-                collected += left
+                collected += left - returning if photodiode else left
                 uncounted += set_aside
                 # Each photon emitted on axis has cost one carrier.
                 carriers = (carriers + (supply - off_axis * mean_carriers)) - emitted
@@ -194,8 +198,10 @@ def compile_kernel(width: int, integrate: bool, noisy: bool) -> Callable[..., An
                 drawn = small_poisson(mean, fraction(word, 0))
                 spontaneous = where(dim, spontaneous, drawn)
                 shot_noise = sqrt(uncounted * (1 / UNIFORM_VARIANCE)) * uniform(word, 1)
-                collected = maximum(nearest(collected + uncounted + shot_noise), 0.0)
-            store(tile, filled, collected if integrate else photons + spontaneous)
+                collected = collected + uncounted + shot_noise
+                if whole:
+                    collected = maximum(nearest(collected), 0.0)
+            store(tile, filled, photons + spontaneous if instant else collected)
 
             filled += 1
             if filled == TILE_SLOTS or slot + 1 == last_slot:
@@ -213,4 +219,4 @@ def compile_kernel(width: int, integrate: bool, noisy: bool) -> Callable[..., An
             store(words, row, generator[row])
         return oldest
 
-    return kernel(advance, f"-{width}-{integrate:d}{noisy:d}")
+    return kernel(advance, f"-{width}-{detector}-{noisy:d}{whole:d}")

@@ -26,7 +26,7 @@ def _column(laser: Laser, u: Floats, shape: Shape) -> list[float]:
         Row.ETA: laser.eta,
         Row.EVERY_PHOTON: laser.every_photon,
         Row.LATE_SHARE: delay_in_steps(laser, shape.steps) - shape.delay_steps,
-        Row.DIM_BELOW: dim_below(laser.cavity_decay * step, laser.eta),
+        Row.DIM_BELOW: dim_below(laser, shape.steps),
         Row.CARRIERS: initial_carriers(laser, u),
         Row.IN_TRANSIT: 0.5,
     }
@@ -56,7 +56,9 @@ class Leaps:
     def __init__(self, lasers: Sequence[Laser], inputs: Sequence[Floats], shape: Shape) -> None:
         self._shape, self._oldest = shape, 0
         self._width = width = PART if len(lasers) <= PART else LANES
-        self._advance = compile_kernel(width, shape.detector == "integrate", shape.method == "fast")
+        noisy = shape.method == "fast"
+        whole = noisy and shape.detector != "instant" and not shape.filtered
+        self._advance = compile_kernel(width, shape.detector, noisy, whole)
         words = [noise_seed(laser).generate_state(4) for laser in lasers]
         self._tables = (
             _lane_table([_column(*run, shape) for run in zip(lasers, inputs, strict=True)], width),

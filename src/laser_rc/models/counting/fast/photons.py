@@ -14,6 +14,9 @@ from laser_rc.kernels.variates import (
     uniform,
 )
 
+_MOST_EVENTS = 2**17
+"""Far more than a dim step can hold. It makes sure that the loop ends."""
+
 
 @inlined
 def _mean_growth(net_gain: Lanes) -> Lanes:
@@ -101,7 +104,7 @@ def count_events(
     set_aside, turnover = gain - seeds, gain + loss
     first_photon = set_aside > 0.0
     stream = word
-    while True:
+    for _ in range(_MOST_EVENTS):
         wait, choice, stream = next_event(stream)
         # The rates, stacked: a photon leaves, one is born, then the same for spontaneous ones.
         seeking = first_photon & (photons < 0.5)
@@ -126,5 +129,7 @@ def count_events(
         left = where(leaves | escapes, left + 1.0, left)
         returning = where(happens & (level < eta * up_to_leaving), returning + 1.0, returning)
         stop = where(arrives, minimum(stop + spacing, 1.0), stop)
-        if not any_lane(time < 1.0):
-            return photons, spontaneous, left, returning
+        # A lane in which nothing came about is at the step's end, and stays as it is.
+        if not any_lane(happens | arrives):
+            break
+    return photons, spontaneous, left, returning
