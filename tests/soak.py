@@ -20,7 +20,8 @@ from laser_rc.machine import usable_cores
 from tests import contract
 from tests.every_word import out_of_range
 
-COUNTED_LASERS, LANE_STEPS = 1000, 1e11
+LANE_STEPS, COUNTED_RUNS = 1e11, 128
+SECONDS_PER_COUNT, SECONDS_PER_CHECKED_VALUE = 0.3, 2e-8
 COMPARED_LASERS, SECONDS_PER_COMPARISON = 100, 2.5
 SAMPLES = 3000
 HUNG_AFTER = 1800  # seconds
@@ -36,22 +37,33 @@ def check_variates():
     return Outcome(str(out_of_range(2**32) or ""))
 
 
-def check_counts(seed):
+def _lasers_to_count(seed, lane_steps):
+    """Jobs of about equal cost, until they add up to `lane_steps`."""
+    for index, laser in enumerate(contract.random_lasers(seed, SAMPLES)):
+        if lane_steps <= 0:
+            return
+        layout = contract.layout(SAMPLES, **laser)
+        if not layout.shared.steps and index % 4:  # exact events add none, so few are enough
+            continue
+        per_sample = layout.seconds / SAMPLES + laser["nodes"] * SECONDS_PER_CHECKED_VALUE
+        samples = math.ceil(SECONDS_PER_COUNT / (COUNTED_RUNS * per_sample))
+        steps = COUNTED_RUNS * samples * laser["nodes"] * layout.shared.steps
+        lane_steps -= steps
+        yield check_counts, [seed, index], laser, samples, steps
+
+
+def check_counts(seed, laser, samples, lane_steps):
     """Responses are whole counts, and the same in another batch."""
     rng = np.random.default_rng(seed)
-    for laser in contract.random_lasers(rng, SAMPLES):
-        if steps := contract.layout(SAMPLES, **laser).shared.steps * laser["nodes"]:
-            break
-    again = rng.choice(64, rng.choice([1, 5, 16]), replace=False)
-    samples = math.ceil(LANE_STEPS / COUNTED_LASERS / (64 * steps))
+    again = rng.choice(COUNTED_RUNS, rng.choice([1, 5, 16]), replace=False)
     u = contract.two_tones(samples) if rng.random() < 0.5 else rng.uniform(-1, 1, samples)
-    responses = simulate(u, seed=range(64), threads=1, **laser).values
+    responses = simulate(u, seed=range(COUNTED_RUNS), threads=1, **laser).values
     whole = "bandwidth" in laser or ((responses >= 0) & (responses == np.rint(responses))).all()
     if not (whole and np.isfinite(responses).all()):
         return Outcome(f"not counts: {laser}")
     if not np.array_equal(simulate(u, seed=again, threads=1, **laser), responses[again]):
         return Outcome(f"depends on its batch: {laser}")
-    return Outcome(lane_steps=(64 + len(again)) * samples * steps)
+    return Outcome(lane_steps=lane_steps)
 
 
 def _judged(table, laser, tolerances=1):
@@ -117,16 +129,14 @@ def _report(title, outcomes):
 
 
 def _parts(size, seed):
-    def each(check, lasers):
-        return [(check, [seed, lasers, laser]) for laser in range(math.ceil(size * lasers))]
-
+    compared = range(math.ceil(size * COMPARED_LASERS))
     driven = [i for i, case in enumerate(contract.reference_cases()) if case[1]["amplitude"]]
     engines = ("fast", "exact", "recurrence")
     rows = [(check_reference, engine, index) for index in driven for engine in engines]
     return {
         "variates": [(check_variates,)],
-        "counts": each(check_counts, COUNTED_LASERS),
-        "contract": each(check_contract, COMPARED_LASERS),
+        "counts": list(_lasers_to_count(seed, size * LANE_STEPS)),
+        "contract": [(check_contract, [seed, 1, index]) for index in compared],
         "reference": rows[: math.ceil(size * len(rows))],
     }
 

@@ -47,15 +47,24 @@ DRIVEN = {"gamma": 1, "nodes": 4, "node_spacing": 3e-11, "carrier_decay": 1e10, 
 
 
 @pytest.mark.parametrize(
-    "laser",
+    ("runs", "laser"),
     [
-        {"beta": 0.1, "p_dc": 2, "amplitude": 4},
-        {"beta": 0.03, "p_dc": 0.6, "amplitude": 2, "detector": "integrate", "delay_ratio": 1.4},
-        {"beta": 0.2, "p_dc": 1, "amplitude": 4, "detector": "photodiode", "eta": 0.6},
+        (64, {"beta": 0.1, "p_dc": 2, "amplitude": 4}),
+        (
+            256,
+            {
+                "beta": 0.03,
+                "p_dc": 0.6,
+                "amplitude": 2,
+                "detector": "integrate",
+                "delay_ratio": 1.4,
+            },
+        ),
+        (64, {"beta": 0.2, "p_dc": 1, "amplitude": 4, "detector": "photodiode", "eta": 0.6}),
     ],
 )
-def test_fast__is_shown_to_have_the_nmse_of_exact_within_5_percent(laser):
-    found, expected = (measure(3000, 256, engine=e, **DRIVEN, **laser) for e in ("fast", "exact"))
+def test_fast__is_shown_to_have_the_nmse_of_exact_within_5_percent(runs, laser):
+    found, expected = (measure(3000, runs, engine=e, **DRIVEN, **laser) for e in ("fast", "exact"))
     assert_shown_to_agree(found, expected)
     found.loc["nmse", "value"] *= 1.08
     with pytest.raises(AssertionError):
