@@ -8,6 +8,7 @@ import pandas as pd
 from laser_rc import simulate
 from laser_rc.arrays import Extent
 from laser_rc.models.counting import Laser
+from laser_rc.models.counting.stepping import choose_shape
 from laser_rc.validation import InputError
 
 TOLERANCES = pd.Series(
@@ -60,6 +61,10 @@ def measure(samples, runs, **laser):
 
 def layout(samples, **laser):
     return Laser(**laser).layout(Extent.of(two_tones(samples)))
+
+
+def shape(samples, **laser):
+    return choose_shape(Laser(**laser), Extent.of(two_tones(samples)))
 
 
 def errors(found, expected):
@@ -143,11 +148,10 @@ def random_lasers(seed, samples):
 
 
 def comparable_laser(seed, samples, seconds):
-    """A random laser that takes leaps, has light to measure, and costs `exact` under `seconds`."""
+    """A random laser that has light to measure and costs `exact` under `seconds`."""
 
     def suits(laser):
-        fast, exact = (layout(samples, engine=e, **laser) for e in ("fast", "exact"))
         lit = laser["p_dc"] + laser["amplitude"] / 8 > 0.01
-        return lit and fast.shared != exact.shared and exact.seconds < seconds
+        return lit and layout(samples, engine="exact", **laser).seconds < seconds
 
     return next(filter(suits, random_lasers(seed, samples)))

@@ -4,17 +4,17 @@ import numba
 import numpy as np
 
 from laser_rc.kernels.lanes import load, maximum, minimum, store, where
-from laser_rc.kernels.variates import bell, fraction, next_event, small_poisson, uniform
+from laser_rc.kernels.variates import WAIT, bell, fraction, next_event, small_poisson, uniform
 
 _OPEN_UNIT = (1e-30, 1 - 2.0**-23)
 RANGES = {
-    "waiting time": (1e-9, 22),
+    "waiting time": (0, 22),
     "choice": _OPEN_UNIT,
     "bell": (-3, 3),
     "poisson of mean 100": (0, 6),
     "poisson of mean 0": (0, 0),
-    **{f"fraction {which}": _OPEN_UNIT for which in range(6)},
-    **{f"uniform {which}": (-(2.0**31), 2.0**31) for which in range(6)},
+    **{f"fraction {which}": _OPEN_UNIT for which in range(7)},
+    **{f"uniform {which}": (-(2.0**31), 2.0**31) for which in range(7)},
 }
 
 
@@ -22,15 +22,15 @@ RANGES = {
 def _scan(first, rows, lowest, highest):
     word, values = load(first, 0, 16), np.empty_like(lowest)
     for _ in range(rows):
-        wait, choice, _stream = next_event(word)
-        store(values, 0, wait)
+        wait, choice, _stream = next_event(word | 1)
+        store(values, 0, wait * (1 / WAIT))
         store(values, 1, choice)
         store(values, 2, bell(word))
         store(values, 3, small_poisson(choice * 0.0 + 100.0, fraction(word, 0)))
         store(values, 4, small_poisson(choice * 0.0, fraction(word, 0)))
-        for which in range(6):
+        for which in range(7):
             store(values, 5 + which, fraction(word, which))
-            store(values, 11 + which, uniform(word, which))
+            store(values, 12 + which, uniform(word, which))
         for row in range(len(values)):
             value = load(values, row, 16)
             value = where(value > -np.inf, value, -np.inf)  # so that NaN shows

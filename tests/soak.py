@@ -43,11 +43,9 @@ def _lasers_to_count(seed, lane_steps):
         if lane_steps <= 0:
             return
         layout = contract.layout(SAMPLES, **laser)
-        if not layout.shared.steps and index % 4:  # exact events add none, so few are enough
-            continue
         per_sample = layout.seconds / SAMPLES + laser["nodes"] * SECONDS_PER_CHECKED_VALUE
         samples = math.ceil(SECONDS_PER_COUNT / (COUNTED_RUNS * per_sample))
-        steps = COUNTED_RUNS * samples * laser["nodes"] * layout.shared.steps
+        steps = COUNTED_RUNS * samples * laser["nodes"] * contract.shape(SAMPLES, **laser).steps
         lane_steps -= steps
         yield check_counts, [seed, index], laser, samples, steps
 
@@ -81,7 +79,7 @@ def check_contract(seed):
     found = {engine: [] for engine in runs}
     for turn in range(1, math.ceil(8 * SECONDS_PER_COMPARISON / cost) + 1):
         for engine, count in runs.items():
-            first = (2 * turn + (engine == "exact")) * 32  # `fast` may itself take exact events
+            first = (2 * turn + (engine == "exact")) * 32
             seeds = range(first, first + count)
             found[engine].append(
                 contract.run_statistics(SAMPLES, seeds, engine=engine, threads=1, **laser)

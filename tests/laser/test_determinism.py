@@ -10,7 +10,7 @@ import pytest
 from llvmlite.binding import get_host_cpu_features
 
 from laser_rc import simulate
-from laser_rc.models.counting.fast import launch
+from laser_rc.models.counting.fast import pool
 
 ROOT = Path(__file__).parents[2]
 U = np.arange(40) % 7 / 7 - 0.5
@@ -67,5 +67,5 @@ def test_run__has_the_same_bits_alone_in_any_batch_and_on_any_cores(detector):
 
 def test_responses__do_not_depend_on_the_size_of_a_block(monkeypatch):
     whole = simulate(U, p_dc=1)
-    monkeypatch.setattr(launch, "_STEPS_PER_CALL", 777)
+    monkeypatch.setattr(pool, "_STEPS_PER_CALL", 777)
     np.testing.assert_array_equal(simulate(U, p_dc=1), whole)

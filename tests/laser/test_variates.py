@@ -7,7 +7,9 @@ from laser_rc.kernels.lanes import load, store
 from laser_rc.kernels.variates import (
     BELL_KURTOSIS,
     UNIFORM_VARIANCE,
+    WAIT,
     bell,
+    event_stream,
     fraction,
     next_event,
     next_word,
@@ -24,15 +26,15 @@ def _draw(words, out):
     generator = load(words, 0, 16), load(words, 1, 16), load(words, 2, 16), load(words, 3, 16)
     for step in range(STEPS):
         word, generator = next_word(generator)
-        wait, choice, stream = next_event(word)
+        wait, choice, stream = next_event(event_stream(word))
         unit = UNIFORM_VARIANCE**-0.5
         store(out[0], step, bell(word))
         store(out[1], step, uniform(word, 3) * unit)
         store(out[2], step, uniform(word, 4) * unit)
         store(out[3], step, uniform(word, 5) * unit)
-        store(out[4], step, wait)
+        store(out[4], step, wait * (1 / WAIT))
         store(out[5], step, choice)
-        store(out[6], step, next_event(stream)[0])
+        store(out[6], step, next_event(stream)[0] * (1 / WAIT))
         store(out[7], step, small_poisson(choice * 0.0 + 0.8, fraction(word, 0)))
 
 

@@ -150,6 +150,10 @@ def _pick(symbol: str) -> Emitter:
     return lambda builder, a, b: builder.select(builder.fcmp_ordered(symbol, a, b), a, b)
 
 
+def _lower_word(builder: Any, a: Any, b: Any) -> Any:
+    return builder.select(builder.icmp_unsigned("<", a, b), a, b)
+
+
 def _pair(builder: Any, a: Any, b: Any) -> Any:
     return cgutils.pack_array(builder, [a, b])
 
@@ -157,7 +161,7 @@ def _pair(builder: Any, a: Any, b: Any) -> Any:
 _Build = ir.IRBuilder
 for _add in operator.add, operator.iadd:
     _operation(_add, real=("real", _fused_add), word=("word", _Build.add))
-_operation(operator.sub, real=("real", _fused_subtract))
+_operation(operator.sub, real=("real", _fused_subtract), word=("word", _Build.sub))
 _operation(operator.mul, real=("product", _pair), word=("word", _Build.mul))
 _operation(operator.truediv, real=("real", _Build.fdiv))
 _operation(operator.lt, real=("truth", _compare("<")))
@@ -173,7 +177,7 @@ sqrt = _function(real=("real", _llvm("sqrt")))
 floor = _function(real=("real", _llvm("floor")))
 nearest = _function(real=("real", _llvm("rint")))
 maximum = _function(real=("real", _pick(">")))
-minimum = _function(real=("real", _pick("<")))
+minimum = _function(real=("real", _pick("<")), word=("word", _lower_word))
 signed_value = _function(word=("real", lambda builder, a: builder.sitofp(a, _REALS)))
 bits_of = _function(real=("word", lambda builder, a: builder.bitcast(a, _WORDS)))
 from_bits = _function(word=("real", lambda builder, a: builder.bitcast(a, _REALS)))
@@ -221,6 +225,36 @@ def load(_: Any, table: Any, row: Any, width: Any) -> Any:
         return builder.load(pointer, align=4, typ=lanes.layout)
 
     return lanes(table, types.intp, width), emit
+
+
+@intrinsic
+def gather(_: Any, table: Any, places: Any) -> Any:
+    """For each lane, the number at its own flat place in a C-ordered table of float32."""
+    lanes = _LanesType("real", places.parts)
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        data = context.make_array(table)(context, builder, values[0]).data
+        parts = []
+        for part in cgutils.unpack_tuple(builder, values[1]):
+            found = _REALS(ir.Undefined)
+            for lane in map(ir.IntType(32), range(PART)):
+                place = builder.zext(builder.extract_element(part, lane), ir.IntType(64))
+                found = builder.insert_element(found, builder.load(builder.gep(data, [place])), lane)
+            parts.append(found)
+        return cgutils.pack_array(builder, parts)
+
+    return lanes(table, places), emit
+
+
+@intrinsic
+def floats_at(_: Any, address: Any) -> Any:
+    """A pointer to float32, so that each lane can have an array of its own."""
+    pointer = types.CPointer(types.float32)
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.inttoptr(values[0], context.get_value_type(pointer))
+
+    return pointer(types.int64), emit
 
 
 @intrinsic

@@ -1,7 +1,7 @@
 """Random numbers, with one generator in each lane."""
 
 from laser_rc.kernels.compiling import inlined
-from laser_rc.kernels.lanes import Lanes, bits_of, from_bits, maximum, signed_value, where
+from laser_rc.kernels.lanes import Lanes, bits_of, signed_value, where
 
 Generator = tuple[Lanes, Lanes, Lanes, Lanes]
 
@@ -11,6 +11,7 @@ _MULTIPLIER = 0x915F77F5
 _POWERS = tuple(pow(_MULTIPLIER, power, 2**32) for power in range(7))
 UNIFORM_VARIANCE = 2.0**62 / 3
 BELL_KURTOSIS = 2.6
+WAIT = 2.0**23 / 0.6931471805599453
 
 
 @inlined
@@ -40,26 +41,31 @@ def bell(word: Lanes) -> Lanes:
 
 
 @inlined
-def next_event(stream: Lanes) -> tuple[Lanes, Lanes, Lanes]:
-    """An exponential waiting time, a choice on (0, 1) and the advanced stream.
+def event_stream(word: Lanes) -> Lanes:
+    """The start of a step's events, unrelated to the word's other variates.
 
-    The stream starts from one word and ends with the step, so a lane uses up the same part of
-    its generator however many events its neighbours need.
+    The stream ends with the step, so a lane uses up the same part of its generator however many
+    events its neighbours need.
     """
-    stream = stream * _MULTIPLIER + 0x9E3779B9
-    word = (stream ^ (stream >> 16)) * 0x7FEB352D
-    return _waiting_time((word >> 1) | 1), fraction(word, 1), stream
+    return ((word ^ (word >> 16)) * 0x7FEB352D) | 1
 
 
 @inlined
-def _waiting_time(whole: Lanes) -> Lanes:
-    """-ln(whole / 2**31), to 0.1% even near 0, where the chance of a rare event is decided."""
-    bits = bits_of(signed_value(whole))
-    octaves = (126.0 + 31.0) - signed_value(bits >> 23)
-    rest = 1.0 - from_bits((bits & 0x007FFFFF) | 0x3F000000)
-    series = 1.0 + rest * (0.52210 + rest * (0.12720 + rest * 0.74754))
-    # The top values round to 2**31, where the series falls below zero: an event at no rate.
-    return maximum(octaves * 0.69314718 + rest * series, 2.0**-26)
+def next_event(stream: Lanes) -> tuple[Lanes, Lanes, Lanes]:
+    """An exponential waiting time of mean `WAIT`, a choice on (0, 1) and the advanced stream."""
+    return _waiting_time(stream), fraction(stream, 1), stream * _POWERS[2]
+
+
+@inlined
+def _waiting_time(odd: Lanes) -> Lanes:
+    """-ln(|odd| / 2**31), to 0.1% even near 0, where the chance of a rare event is decided.
+
+    A float's bits are nearly its logarithm, and a cubic in the mantissa gives the rest.
+    """
+    below_top = 0x4F000000 - (bits_of(signed_value(odd)) & 0x7FFFFFFF)
+    part = signed_value(below_top & 0x007FFFFF)
+    series = -0.27865 + part * (0.14365 * 2.0**-23 + part * (0.135 * 2.0**-46))
+    return signed_value(below_top) + part * series
 
 
 @inlined

@@ -69,8 +69,11 @@ class Reservoir(Settings):
         """Numbers that describe a run under the input `u`, whatever is measured."""
         return {}
 
-    def spoiled_by_first_release(self, u: Floats) -> bool:
-        """Whether release 0.1.0 may have given this run a wrong response."""
+    def spoiled_by_first_release(self, u: Floats, has_sound_counts: bool = False) -> bool:
+        """Whether release 0.1.0 may have given this run a wrong response.
+
+        `has_sound_counts` says that its stored responses show no negative count.
+        """
         return False
 
     def layout(self, extent: Extent) -> Layout:

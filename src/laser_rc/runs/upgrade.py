@@ -11,10 +11,9 @@ class OldEntries:
         self._audit = Audit(store)
 
     def is_spoiled_run(self, key: str, trial: Trial) -> bool:
-        seen = self._audit.has_negative_count(key)
-        if seen is not None:
-            return seen
-        return trial.setup.reservoir.spoiled_by_first_release(trial.setup.scoring.data.input)
+        negative = self._audit.has_negative_count(key)
+        reservoir, u = trial.setup.reservoir, trial.setup.scoring.data.input
+        return negative or reservoir.spoiled_by_first_release(u, has_sound_counts=negative is False)
 
     def is_spoiled_score(self, score: Score, trial: Trial) -> bool:
         reservoir, scoring = trial.setup.reservoir, trial.setup.scoring

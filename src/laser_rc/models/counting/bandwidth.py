@@ -4,7 +4,6 @@ The engine reads each slot in short bins, and the filter is solved exactly acros
 """
 
 import math
-from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,6 @@ from laser_rc.arrays import Floats
 from laser_rc.kernels.compiling import kernel
 from laser_rc.models.counting.drive import loss_seed
 from laser_rc.models.counting.laser import Laser
-from laser_rc.models.counting.stepping import Shape
 
 
 @kernel
@@ -68,40 +66,15 @@ def _constants(laser: Laser, bins: int) -> tuple[float, ...]:
     )
 
 
-def _slot_per_bin(laser: Laser, shape: Shape) -> Laser:
-    """The same laser under the same pump, read once in each bin."""
-    mask = np.repeat(laser.mask_values(shape.channels), shape.bins, axis=1)
-    changes = {
-        "nodes": laser.nodes * shape.bins,
-        "node_spacing": laser.node_spacing / shape.bins,
-        "mask": tuple(map(tuple, mask.tolist())),
-    }
-    return laser.model_copy(update=changes)
+class LowPass:
+    def __init__(self, laser: Laser, bins: int) -> None:
+        rng = np.random.default_rng(loss_seed(laser))
+        self._settings = _constants(laser, bins), laser.detector == "instant", rng
+        self._bins, self._state = bins, (0.0,) * 5
 
-
-class Filtered:
-    """The runs of an `engine`, each behind its own bandwidth."""
-
-    def __init__(
-        self, engine: Any, lasers: Sequence[Laser], inputs: Sequence[Floats], shape: Shape
-    ) -> None:
-        self._shape = shape
-        binned = shape._replace(
-            nodes=shape.nodes * shape.bins, steps=shape.steps // shape.bins, bins=1
-        )
-        self._engine = engine([_slot_per_bin(laser, shape) for laser in lasers], inputs, binned)
-        self._detectors = [
-            (
-                _constants(a, shape.bins),
-                a.detector == "instant",
-                np.random.default_rng(loss_seed(a)),
-            )
-            for a in lasers
-        ]
-        self._states = [(0.0,) * 5] * len(lasers)
-
-    def fill(self, inputs: Sequence[Floats], responses: Floats) -> Iterator[None]:
-        light = np.empty((*responses.shape, self._shape.bins), np.float32)
-        yield from self._engine.fill(inputs, light.reshape(len(light), -1))
-        for run, detector in enumerate(self._detectors):
-            self._states[run] = _filter(*detector, self._states[run], light[run], responses[run])
+    def __call__(self, light: Floats) -> Floats:
+        """From (sample, node × bin) to (sample, node)."""
+        by_slot = light.reshape(-1, self._bins)
+        response = np.empty(len(by_slot), np.float32)
+        self._state = _filter(*self._settings, self._state, by_slot, response)
+        return response.reshape(len(light), -1)

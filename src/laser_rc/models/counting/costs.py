@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING
 
 from laser_rc.arrays import Extent
 from laser_rc.models.base import Layout
-from laser_rc.models.counting.stepping import PIECE_SLOTS, Shape
+from laser_rc.models.counting.stepping import PIECE_SLOTS, Shape, event_rate, usual_pump
 
 if TYPE_CHECKING:
     from laser_rc.models.counting.laser import Laser
 
 # One core's time for one run's share of the work.
 _SECONDS_PER_LEAP, _SECONDS_PER_DIM_STEP = 1.3e-9, 5e-9
+_SECONDS_PER_LANE_EVENT = 7e-10
 _SECONDS_PER_EVENT, _SECONDS_PER_RECURRENCE_STEP = 1.5e-8, 1.2e-7
 _SECONDS_PER_BIN = 5e-9
 
@@ -21,7 +22,7 @@ _SECONDS_PER_BIN = 5e-9
 def estimate_layout(laser: Laser, extent: Extent, shape: Shape) -> Layout:
     filtering = shape.filtered * shape.bins * _SECONDS_PER_BIN
     seconds = shape.samples * shape.nodes * (_seconds_per_slot(laser, extent, shape) + filtering)
-    layout = Layout(shape, seconds, shape.lanes, memory=_memory(laser, shape))
+    layout = Layout(shape.kernel, seconds, shape.lanes, memory=_memory(laser, shape))
     if laser.counts_photons:
         return layout._replace(stored_bits=_bits_per_count(laser, extent))
     return layout
@@ -32,6 +33,9 @@ def _seconds_per_slot(laser: Laser, extent: Extent, shape: Shape) -> float:
     if shape.method == "exact":
         events_per_slot = 3 * max(laser.p_dc, swing) * laser.threshold_pump * laser.node_spacing
         return (shape.bins + events_per_slot / (1 - laser.eta)) * _SECONDS_PER_EVENT
+    if shape.method == "events":
+        events = event_rate(laser, usual_pump(laser, extent)) * laser.node_spacing
+        return (events + 2 * shape.steps) * _SECONDS_PER_LANE_EVENT
     if shape.method == "recurrence":
         return shape.steps * _SECONDS_PER_RECURRENCE_STEP
     # Feedback keeps a laser lit between its bursts; a swing of the pump puts it out.

@@ -1,13 +1,13 @@
 """The laser event by event (Gillespie's method with a delay line): the reference for the others."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from laser_rc.arrays import Floats
 from laser_rc.kernels.compiling import kernel
-from laser_rc.models.counting.drive import initial_carriers, noise_seed, unclipped_pump
+from laser_rc.models.counting.drive import noise_seed
 from laser_rc.models.counting.laser import Laser
 from laser_rc.models.counting.stepping import Shape
 
@@ -25,11 +25,11 @@ def _advance(
     rng: Any,
     state: tuple[Any, ...],
     returns: Any,
-    response: Any,
 ) -> tuple[Any, ...]:
     """Go on until the pumps end, the call's events are spent or the delay line is full.
 
-    Time is counted in slots. `returns` is a ring of arrival times, from `head` to `tail`.
+    Each pump is replaced by its slot's light. Time is counted in slots.
+    `returns` is a ring of arrival times, from `head` to `tail`.
     """
     g, k, beta, eta, delay = rates
     time, n, stimulated, spontaneous, left, slot, head, tail = state
@@ -53,7 +53,7 @@ def _advance(
             if arrival < slot + 1.0:
                 time, stimulated, head = arrival, stimulated + 1, head + 1
                 continue
-            response[slot - first_slot] = stimulated + spontaneous if instant else left
+            pumps[slot - first_slot] = stimulated + spontaneous if instant else left
             time, slot, left = slot + 1.0, slot + 1, 0
             if slot - first_slot == len(pumps):
                 break
@@ -87,24 +87,24 @@ def _advance(
 class Events:
     """One run, event by event."""
 
-    def __init__(self, lasers: Sequence[Laser], inputs: Sequence[Floats], shape: Shape) -> None:
-        self._laser = laser = lasers[0]
-        theta = laser.node_spacing
+    dtype = np.float64
+
+    def __init__(self, laser: Laser, shape: Shape, carriers: float) -> None:
+        theta = laser.node_spacing / shape.bins
+        self.threshold = laser.threshold_pump * theta
         g, k = laser.carrier_decay * theta, laser.cavity_decay * theta
         rates = (g, k, laser.beta, laser.eta, laser.delay / theta)
         detector = (laser.detector == "instant", laser.detector == "photodiode")
         self._constants = (rates, laser.every_photon, *detector)
         self._rng = np.random.default_rng(noise_seed(laser))
-        self._state = (0.0, round(initial_carriers(laser, inputs[0])), 0, 0, 0, 0, 0, 0)
+        self._state = (0.0, round(carriers), 0, 0, 0, 0, 0, 0)
         self._returns = np.empty(1024)
 
-    def fill(self, inputs: Sequence[Floats], responses: Floats) -> Iterator[None]:
-        threshold = self._laser.threshold_pump * self._laser.node_spacing
-        pumps = np.maximum(unclipped_pump(self._laser, inputs[0], threshold), 0.0)
+    def advance(self, pumps: Floats) -> Iterator[None]:
         first = slot = self._state[-3]
         while slot < first + len(pumps):
             self._state = _advance(
-                *self._constants, pumps, first, self._rng, self._state, self._returns, responses[0]
+                *self._constants, pumps, first, self._rng, self._state, self._returns
             )
             *_, slot, head, tail = self._state
             if tail - head == len(self._returns):

@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from laser_rc.arrays import Floats
+from laser_rc.arrays import Extent, Floats
 from laser_rc.models.counting.drive import unclipped_pump
+from laser_rc.models.counting.stepping import usual_pump
 
 if TYPE_CHECKING:
     from laser_rc.models.counting.laser import Laser
@@ -22,11 +23,15 @@ _SAFE_CARRIERS = 16  # chance takes so many to zero, and spoils a run, once in 2
 _LEVELS = np.linspace(0, 1, 9)
 
 
-def may_be_spoiled(laser: Laser, u: Floats) -> bool:
-    """`u` has shape (sample, channel)."""
+def may_be_spoiled(laser: Laser, u: Floats, has_sound_counts: bool) -> bool:
+    """`u` has shape (sample, channel). `has_sound_counts` rules out a lost photon."""
     existed = u.shape[1] == 1 and laser.detector != "photodiode" and laser.bandwidth is None
     leapt = laser.engine == "fast" and laser.threshold_carriers >= _FEWEST_FOR_LEAPS
-    return existed and leapt and _fewest_carriers(laser, u) < _SAFE_CARRIERS
+    if not (existed and leapt):
+        return False
+    if has_sound_counts:
+        return 0 < usual_pump(laser, Extent.of(u)) * laser.threshold_carriers < 1
+    return _fewest_carriers(laser, u) < _SAFE_CARRIERS
 
 
 def _fewest_carriers(laser: Laser, u: Floats) -> float:

@@ -229,9 +229,9 @@ class Laser(Reservoir):
     def diagnostics(self, u: Floats) -> dict[str, float]:
         return {"clipped_share": drive.clipped_share(self, u.reshape(len(u), -1))}
 
-    def spoiled_by_first_release(self, u: Floats) -> bool:
+    def spoiled_by_first_release(self, u: Floats, has_sound_counts: bool = False) -> bool:
         """Whether release 0.1.0 may have given this run a wrong response."""
-        return may_be_spoiled(self, u.reshape(len(u), -1))
+        return may_be_spoiled(self, u.reshape(len(u), -1), has_sound_counts)
 
     def layout(self, extent: Extent) -> Layout:
         drive.check_channels(self, extent.channels)
@@ -241,8 +241,7 @@ class Laser(Reservoir):
     def start(cls, batch: Sequence[Self], extents: Sequence[Extent]) -> "Batch":
         from laser_rc.models.counting.engines import Batch  # imports numba
 
-        (shape,) = {choose_shape(*run) for run in zip(batch, extents, strict=True)}
-        return Batch(batch, shape)
+        return Batch(batch, list(map(choose_shape, batch, extents)))
 
     @classmethod
     def advance(

@@ -1,13 +1,13 @@
 """The published recurrence: a Poisson count of each process in each short, fixed step."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from laser_rc.arrays import Floats
 from laser_rc.kernels.compiling import kernel
-from laser_rc.models.counting.drive import initial_carriers, noise_seed, unclipped_pump
+from laser_rc.models.counting.drive import noise_seed
 from laser_rc.models.counting.laser import Laser
 from laser_rc.models.counting.stepping import Shape, delay_in_steps
 
@@ -25,9 +25,8 @@ def _advance(
     line: Any,
     steps: int,
     pumps: Any,
-    response: Any,
 ) -> tuple[Any, ...]:
-    """Rates are per step. No count may take more than there is."""
+    """Each pump is replaced by its slot's light. Rates are per step. No count may take more than there is."""
     g, k, beta, eta = rates
     n, stimulated, spontaneous, oldest = state
     for slot, pump in enumerate(pumps):
@@ -52,31 +51,31 @@ def _advance(
             line[oldest] = rng.binomial(leaving, eta)
             left += leaving + escaping - photodiode * line[oldest]
             oldest = (oldest + 1) % len(line)
-        response[slot] = stimulated + spontaneous if instant else left
+        pumps[slot] = stimulated + spontaneous if instant else left
     return n, stimulated, spontaneous, oldest
 
 
 class Recurrence:
     """One run, step by step."""
 
-    def __init__(self, lasers: Sequence[Laser], inputs: Sequence[Floats], shape: Shape) -> None:
-        self._laser = laser = lasers[0]
-        self._steps = shape.steps
+    dtype = np.float64
+
+    def __init__(self, laser: Laser, shape: Shape, carriers: float) -> None:
+        self._steps = shape.steps // shape.bins
         step = laser.node_spacing / shape.steps
-        self._threshold = laser.threshold_pump * step
+        self.threshold = laser.threshold_pump * step
         rates = (laser.carrier_decay * step, laser.cavity_decay * step, laser.beta, laser.eta)
         detector = (laser.detector == "instant", laser.detector == "photodiode")
         self._constants = (rates, laser.every_photon, *detector)
         self._rng = np.random.default_rng(noise_seed(laser))
-        self._state = (round(initial_carriers(laser, inputs[0])), 0, 0, 0)
+        self._state = (round(carriers), 0, 0, 0)
         self._line = np.zeros(round(delay_in_steps(laser, shape.steps)), np.int64)
 
-    def fill(self, inputs: Sequence[Floats], responses: Floats) -> Iterator[None]:
-        pumps = np.maximum(unclipped_pump(self._laser, inputs[0], self._threshold), 0.0)
+    def advance(self, pumps: Floats) -> Iterator[None]:
         block = max(1, _STEPS_PER_CALL // self._steps)
         for first in range(0, len(pumps), block):
-            slots = pumps[first : first + block], responses[0, first : first + block]
+            slots = pumps[first : first + block]
             self._state = _advance(
-                *self._constants, self._rng, self._state, self._line, self._steps, *slots
+                *self._constants, self._rng, self._state, self._line, self._steps, slots
             )
             yield

@@ -23,7 +23,7 @@ MAX_COUNT = 1e9
 
 LANES = 32
 """Runs that the tuned kernel advances side by side."""
-PIECE_SLOTS = 32_768
+PIECE_SLOTS = 262_144
 """Engines take an input in pieces of about this many slots, which bounds their memory."""
 
 # The longest leap, in units of each time scale. benchmarks/accuracy.py checks what they give.
@@ -35,13 +35,16 @@ _GAIN_PER_CARRIER = 0.0045
 _STEPS_PER_DELAY = 2
 _RECURRENCE_STEPS_PER_LEAP = 100
 _FEWEST_AT_THRESHOLD, _FEWEST_PRESENT = 20, 4  # carriers
+_MOST_EVENTS_PER_STEP = 100
+_EVENTS_PER_LEAP = 5.0  # which take as long as one leap of a dim laser
 _FEWEST_ROUNDED, _MOST_LEAVING_ONE_BY_ONE = 6, 1000
 
 
 class Shape(NamedTuple):
-    """What runs must share to be simulated in one call."""
+    """How a run is simulated."""
 
     method: str
+    """An engine's name, or `events`: every event, on lanes."""
     detector: str
     filtered: bool
     nodes: int
@@ -55,7 +58,12 @@ class Shape(NamedTuple):
 
     @property
     def in_lanes(self) -> bool:
-        return self.method in ("fast", "rate-equations")
+        return self.method in ("fast", "events", "rate-equations")
+
+    @property
+    def kernel(self) -> tuple[str, str, bool]:
+        """What runs must share to be simulated side by side."""
+        return self.method, self.detector, self.filtered
 
     @property
     def lanes(self) -> int:
@@ -68,23 +76,33 @@ def _peak_pump(laser: Laser, extent: Extent) -> float:
     return laser.p_dc + laser.depth * largest * extent.peak
 
 
-def _round_up_on_ladder(steps: float) -> int:
-    """1 to 8, then 10, 12, 14, 16, 20, ...: few rungs, so that neighbouring runs share one."""
-    whole = max(1, math.ceil(steps - 1e-9))
-    rung = 1 << max(0, whole.bit_length() - 3)
-    return -(-whole // rung) * rung
+def usual_pump(laser: Laser, extent: Extent) -> float:
+    """A swing is clipped, and seldom at its peak."""
+    return laser.p_dc + (_peak_pump(laser, extent) - laser.p_dc) / 8
 
 
-def _step_rate(laser: Laser, peak_pump: float) -> float:
-    """Leaps per second that resolve the fastest of the laser's time scales."""
+def event_rate(laser: Laser, pump: float) -> float:
+    """Events per second. Each carrier comes and goes, and so does each photon that it makes."""
+    # Below threshold, few carriers make a photon.
+    share = min(1.0, laser.beta + max(0.0, 1 - (1 - laser.eta) / pump)) if pump else 0.0
+    return pump * laser.threshold_pump * (2 + share * (1 + laser.eta) / (1 - laser.eta))
+
+
+def _whole_steps(steps: float) -> int:
+    return max(1, math.ceil(steps - 1e-9))
+
+
+def _step_rate(laser: Laser, peak_pump: float, *, of_carriers: bool = True) -> float:
+    """Steps per second that resolve the fastest time scale of the light, and of the carriers."""
     g, k = laser.carrier_decay, laser.cavity_decay
     usual, brightest = laser.p_dc / (1 - laser.eta), peak_pump / (1 - laser.eta)
     rate = max(
         k / _CAVITY_LIFETIMES,
         # Both of these overstate the noise, so their demands add.
-        math.sqrt(g * k * usual) / _RELAXATION_RADIANS + laser.beta * g / _GAIN_PER_CARRIER,
+        math.sqrt(g * k * usual) / _RELAXATION_RADIANS
+        + laser.beta * g / _GAIN_PER_CARRIER * of_carriers,
         math.sqrt(g * k * brightest) / _PEAK_RELAXATION_RADIANS,
-        g * (1 + brightest) / _CARRIER_LIFETIMES,
+        g * (1 + brightest) / _CARRIER_LIFETIMES * of_carriers,
         _STEPS_PER_DELAY / laser.delay if laser.eta else 0,
     )
     return rate * max(1.0, _round_trip_refinement(laser))
@@ -113,13 +131,20 @@ def dim_below(laser: Laser, steps: int) -> float:
     return max(4.0, leaving / loss)
 
 
-def _choose_method(laser: Laser, peak_pump: float) -> str:
-    """Leaps treat the carriers as a fluid, which a few are not."""
-    # A swing is clipped, and seldom at its peak.
-    usual_pump = laser.p_dc + (peak_pump - laser.p_dc) / 8
+def _choose_method(laser: Laser, extent: Extent) -> tuple[str, float]:
+    """The method, and its steps per second."""
+    peak_pump, pump = _peak_pump(laser, extent), usual_pump(laser, extent)
+    leaps = _step_rate(laser, peak_pump)
+    if laser.engine != "fast":
+        return laser.engine, leaps
+    # Events are exact in a step of any length. Only the delay line needs short ones.
+    ticks = _step_rate(laser, peak_pump, of_carriers=False) if laser.eta else 0.0
+    ticks = max(ticks, event_rate(laser, peak_pump) / _MOST_EVENTS_PER_STEP)
+    # Leaps treat the carriers as a fluid, which a few are not.
     carriers = laser.threshold_carriers
-    few = carriers < _FEWEST_AT_THRESHOLD or carriers * usual_pump < _FEWEST_PRESENT
-    return "exact" if few and laser.engine == "fast" else laser.engine
+    few = carriers < _FEWEST_AT_THRESHOLD or carriers * pump < _FEWEST_PRESENT
+    cheaper = event_rate(laser, pump) + _EVENTS_PER_LEAP * ticks < _EVENTS_PER_LEAP * leaps
+    return ("events", ticks) if few or cheaper else ("fast", leaps)
 
 
 def _fewest_bins(laser: Laser) -> float:
@@ -135,9 +160,9 @@ def choose_shape(laser: Laser, extent: Extent) -> Shape:
     """The method and step that keep the accuracy contract; refuses a run past the limits."""
     peak_pump = _peak_pump(laser, extent)
     _check_size(laser, extent, peak_pump)
-    method, rate = _choose_method(laser, peak_pump), _step_rate(laser, peak_pump)
+    method, rate = _choose_method(laser, extent)
     filtered, leaps = laser.bandwidth is not None, laser.node_spacing * rate
-    steps = _round_up_on_ladder(max(leaps, _fewest_bins(laser)) if filtered else leaps)
+    steps = _whole_steps(max(leaps, _fewest_bins(laser)) if filtered else leaps)
     bins = steps if filtered else 1
     if method == "exact":
         steps = 0
@@ -184,7 +209,7 @@ def _check_steps(laser: Laser, shape: Shape) -> None:
             f"a bandwidth would read the light {bins:,} times in a sample, past the limit of "
             f"{MAX_BINS_PER_SAMPLE:,}; shorten node_spacing or delay, or use fewer nodes"
         )
-    if not shape.in_lanes:
+    if shape.method not in ("fast", "rate-equations"):
         return
     # Rounding the carriers must add far less noise than their own events do.
     decay = laser.carrier_decay * laser.node_spacing / shape.steps

@@ -1,4 +1,8 @@
-"""The time loop of the tuned kernel: pump, carriers, delay line and detector around the photons."""
+"""The time loop: slots, the delay line and the detector around each step.
+
+Lanes share only the count of steps. Each has its own step, slot, delay and array of slots, in which
+it finds the pump and leaves the light.
+"""
 
 from collections.abc import Callable
 from enum import IntEnum
@@ -9,10 +13,11 @@ import numpy as np
 
 from laser_rc.kernels.compiling import inlined, kernel
 from laser_rc.kernels.lanes import (
-    Lanes,
     align_stack,
     any_lane,
+    floats_at,
     floor,
+    gather,
     load,
     maximum,
     minimum,
@@ -28,195 +33,160 @@ from laser_rc.kernels.variates import (
     small_poisson,
     uniform,
 )
-from laser_rc.models.counting.fast.photons import count_events, leap
-
-TILE_SLOTS = 64
+from laser_rc.models.counting.fast.step import event_step, leap_step
 
 
 class Row(IntEnum):
-    """Rows of the kernel's table, which has one column per run. Rates are per step."""
+    """Rows of the kernel's table, which has one column per lane. Rates are per step."""
 
-    BIAS = 0
-    DECAY = 1  # g h
-    COUPLING = 2  # β g h
-    LOSS = 3  # k h
-    ETA = 4
-    EVERY_PHOTON = 5  # 1 if spontaneous photons join the stimulated ones, else 0
+    DECAY = 0  # g h
+    COUPLING = 1  # β g h
+    LOSS = 2  # k h
+    ETA = 3
+    FIRST_PHOTON = 4  # 0 if spontaneous photons join the stimulated ones, else 1
+    DIM_BELOW = 5  # 0 in a lane without a run, so that it holds up no other
     LATE_SHARE = 6  # the part of the delay beyond whole steps
-    DIM_BELOW = 7
-    CARRIERS = 8
-    PHOTONS = 9
-    SPONTANEOUS = 10
-    IN_TRANSIT = 11  # the fraction of a photon that the delay line still owes
+    STEPS_PER_SLOT = 7
+    STEPS_LEFT = 8  # of this slot
+    PUMP = 9
+    CARRIERS = 10
+    PHOTONS = 11
+    SPONTANEOUS = 12
+    COLLECTED = 13  # by the detector in this slot
+    UNFOLLOWED = 14
+    LAST_RETURN = 15  # what the delay line gave in the step before
+    IN_TRANSIT = 16  # the fraction of a photon that the delay line still owes
 
 
 @inlined
-def _carriers_over_step(
-    carriers: Lanes,
-    photons: Lanes,
-    arrivals: Lanes,
-    supply: Lanes,
-    decay: Lanes,
-    coupling: Lanes,
-    loss: Lanes,
-) -> tuple[Lanes, Lanes]:
-    """The carriers' mean over the step, from their slope and curvature, and that slope."""
-    # One more than the photons: each also feels the carrier that its own birth used up.
-    damping = (decay + coupling) + coupling * photons
-    rise = supply - carriers * damping
-    gain = coupling * carriers
-    photon_rise = (arrivals - loss * photons) + gain * photons
-    mean = (carriers + rise * (1 / 2 - damping * (1 / 6))) - (gain * (1 / 6)) * photon_rise
-    return maximum(mean, 0.0), rise
+def _exchange(tile: Any, steps: int, slots: Any, done: int, outward: bool) -> None:
+    """Put each pump in the row of its slot's first step, or take the light from that of its last.
 
-
-@inlined
-def _hand_over(tile: Any, filled: int, responses: Any, first_slot: int) -> None:
-    """Copy a tile (slot, lane) to (run, slot); a tile is small enough to stay in the cache."""
-    for run in range(len(responses)):
-        target = responses[run, first_slot : first_slot + filled]
-        for slot in range(filled):
-            target[slot] = tile[slot, run]
+    `slots` has each lane's address, steps per slot, and steps taken before this call.
+    """
+    for lane in range(len(slots)):
+        address, per_slot, before = slots[lane]
+        if address:
+            values = floats_at(address)
+            slot, into = divmod(before + done, per_slot)
+            row = per_slot - 1 - into if outward else -into % per_slot
+            slot += into > 0 and not outward
+            while row < steps:
+                if outward:
+                    values[slot] = tile[np.uint64(row), np.uint64(lane)]
+                else:
+                    tile[np.uint64(row), np.uint64(lane)] = values[slot]
+                slot, row = slot + 1, row + per_slot
 
 
 @cache
-def compile_kernel(width: int, detector: str, noisy: bool, whole: bool) -> Callable[..., Any]:
-    """The kernel for `width` runs side by side. Without noise it solves the rate equations.
-
-    `whole` rounds the photons that a slot collects, which a filter has no need of.
-    """
+def compile_kernel(width: int, method: str, detector: str, whole: bool) -> Callable[..., Any]:
+    """The kernel for `width` lanes. `whole` rounds what a slot collects; a filter needs no such."""
     instant, photodiode = detector == "instant", detector == "photodiode"
+    by_events, noisy = method == "events", method != "rate-equations"
 
     def advance(
-        table: Any,
-        words: Any,
-        modulation: Any,
-        line: Any,
-        oldest: int,
-        inputs: Any,
-        channels: int,
-        steps: int,
-        first_slot: int,
-        last_slot: int,
-        responses: Any,
-    ) -> int:
-        """Returns where the delay line's oldest entry is now."""
+        table: Any, words: Any, line: Any, tile: Any, slots: Any, newest: int, delay: int, steps: int
+    ) -> None:
+        """`line` is a ring that is written at the row `newest`, and read `delay` rows before it.
+
+        If `delay` is 0, the last row of `words` has each lane's own flat place to read.
+        """
         align_stack()
-        bias, eta = load(table, Row.BIAS.value, width), load(table, Row.ETA.value, width)
-        decay, loss = load(table, Row.DECAY.value, width), load(table, Row.LOSS.value, width)
-        coupling = load(table, Row.COUPLING.value, width)
-        every_photon = load(table, Row.EVERY_PHOTON.value, width)
-        late_share = load(table, Row.LATE_SHARE.value, width)
-        dim_below = load(table, Row.DIM_BELOW.value, width)
-        carriers = load(table, Row.CARRIERS.value, width)
-        photons = load(table, Row.PHOTONS.value, width)
-        spontaneous = load(table, Row.SPONTANEOUS.value, width)
-        in_transit = load(table, Row.IN_TRANSIT.value, width)
+        rates = (
+            load(table, Row.DECAY.value, width),
+            load(table, Row.COUPLING.value, width),
+            load(table, Row.LOSS.value, width),
+            load(table, Row.ETA.value, width),
+            load(table, Row.FIRST_PHOTON.value, width),
+            load(table, Row.DIM_BELOW.value, width),
+        )
+        state = (
+            load(table, Row.CARRIERS.value, width),
+            load(table, Row.PHOTONS.value, width),
+            load(table, Row.SPONTANEOUS.value, width),
+        )
         generator = (
             load(words, 0, width),
             load(words, 1, width),
             load(words, 2, width),
             load(words, 3, width),
         )
-        off_axis, nothing = decay - coupling, bias - bias
-        tile = np.empty((TILE_SLOTS, width), np.float32)
-        filled = 0
-        nodes = len(modulation) // channels
-        sample, node = divmod(first_slot, nodes)
+        steps_left, pump = load(table, Row.STEPS_LEFT.value, width), load(table, Row.PUMP.value, width)
+        collected = load(table, Row.COLLECTED.value, width)
+        unfollowed = load(table, Row.UNFOLLOWED.value, width)
+        last_return = load(table, Row.LAST_RETURN.value, width)
+        in_transit = load(table, Row.IN_TRANSIT.value, width)
+        oldest, some_slot_ended = (newest - delay) % len(line), True
 
-        for slot in range(first_slot, last_slot):
-            pump = bias
-            for channel in range(channels):
-                swing = load(modulation, node * channels + channel, width)
-                pump = pump + swing * load(inputs, sample * channels + channel, width)
-            pump = maximum(pump, 0.0)
-            collected = uncounted = gain = nothing
-            dim = nothing > 0.0
-            for _ in range(steps):
+        for done in range(0, steps, len(tile)):
+            rows = min(len(tile), steps - done)
+            _exchange(tile, rows, slots, done, False)
+            for row in range(rows):
                 word, generator = next_word(generator)
+                if some_slot_ended:
+                    begins = steps_left < 0.5
+                    pump = where(begins, load(tile, row, width), pump)
+                    steps_left = where(begins, load(table, Row.STEPS_PER_SLOT.value, width), steps_left)
+                    if not instant:
+                        collected = where(begins, 0.0, collected)
+                        unfollowed = where(begins, 0.0, unfollowed)
 
                 # Feedback: what left one delay ago arrives, as whole photons.
-                following = oldest + 1 if oldest + 1 < len(line) else 0
-                on_time = load(line, following, width)
-                arrivals = on_time + late_share * (load(line, oldest, width) - on_time)
+                if delay:
+                    on_time = load(line, oldest, width)
+                    oldest = oldest + 1 if oldest + 1 < len(line) else 0
+                else:
+                    places = load(words, 4, width)
+                    on_time = gather(line, places)
+                    store(words, 4, minimum(places + width, places + (width - line.size)))
+                arrivals = on_time + load(table, Row.LATE_SHARE.value, width) * (last_return - on_time)
+                last_return = on_time
                 if noisy:
                     owed = in_transit + arrivals
                     arrivals = maximum(floor(owed), 0.0)
                     in_transit = owed - arrivals
 
-                # Carriers: the pump and the decay off axis bring their shot noise.
-                supply = pump
-                if noisy:
-                    variance = maximum(pump + off_axis * carriers, 0.0) * (1 / UNIFORM_VARIANCE)
-                    supply = pump + sqrt(variance) * uniform(word, 5)
-                saturation = coupling * photons
-                mean_carriers, rise = _carriers_over_step(
-                    carriers, photons, arrivals, supply, decay, coupling, loss
-                )
+                if by_events:
+                    outcome = event_step(state, rates, pump, arrivals, word)
+                else:
+                    outcome = leap_step(state, rates, pump, arrivals, word, noisy)
+                state, left, returning, newly_unfollowed, gain, counted = outcome
+                store(line, newest, returning)
+                newest = newest + 1 if newest + 1 < len(line) else 0
+                if not instant:
+                    collected += left - returning if photodiode else left
+                    unfollowed += newly_unfollowed
 
-                # Photons: leap every lane, then redo the dim ones event by event.
-                gain = coupling * mean_carriers
-                seeds = every_photon * gain
-                supplied = photons + arrivals
-                after, left, returning = leap(
-                    photons,
-                    arrivals,
-                    seeds,
-                    gain,
-                    loss,
-                    eta,
-                    saturation,
-                    coupling * rise,
-                    word,
-                    noisy,
-                )
-                set_aside = gain - seeds
-                emitted = left + (after + (set_aside - supplied))
-                dim = supplied < dim_below
-                if noisy and any_lane(dim):
-                    counted, remaining, counted_left, counted_returning = count_events(
-                        dim, photons, spontaneous, arrivals, seeds, gain, loss, eta, word
-                    )
-                    gained = (counted - supplied) + (remaining - spontaneous)
-                    emitted = where(dim, counted_left + gained, emitted)
-                    after, left = where(dim, counted, after), where(dim, counted_left, left)
-                    returning = where(dim, counted_returning, returning)
-                    set_aside = where(dim, 0.0, set_aside)
-                    spontaneous = remaining
-                photons = after
-                store(line, oldest, returning)
-                oldest = following
-                collected += left - returning if photodiode else left
-                uncounted += set_aside
-                # Each photon emitted on axis has cost one carrier.
-                carriers = (carriers + (supply - off_axis * mean_carriers)) - emitted
+                steps_left = steps_left - 1.0
+                ends = steps_left < 0.5
+                some_slot_ended = any_lane(ends)
+                if not some_slot_ended:
+                    continue
+                # Detector. A leap does not follow spontaneous photons, so they are drawn here.
+                carriers, photons, spontaneous = state
+                reading = collected
+                if noisy and not by_events:
+                    _, _, loss, _, first_photon, _ = rates
+                    drawn = small_poisson(first_photon * minimum(gain / loss, 100.0), fraction(word, 6))
+                    spontaneous = where(ends & ~counted, drawn, spontaneous)
+                    state = carriers, photons, spontaneous
+                    shot_noise = sqrt(unfollowed * (1 / UNIFORM_VARIANCE)) * uniform(word, 6)
+                    reading = collected + unfollowed + shot_noise
+                    if whole:
+                        reading = maximum(nearest(reading), 0.0)
+                store(tile, row, photons + spontaneous if instant else reading)
+            _exchange(tile, rows, slots, done, True)
 
-            # Detector. A leap does not follow spontaneous photons, so they are drawn here.
-            if noisy:
-                word, generator = next_word(generator)
-                mean = (1.0 - every_photon) * minimum(gain / loss, 100.0)
-                drawn = small_poisson(mean, fraction(word, 0))
-                spontaneous = where(dim, spontaneous, drawn)
-                shot_noise = sqrt(uncounted * (1 / UNIFORM_VARIANCE)) * uniform(word, 1)
-                collected = collected + uncounted + shot_noise
-                if whole:
-                    collected = maximum(nearest(collected), 0.0)
-            store(tile, filled, photons + spontaneous if instant else collected)
-
-            filled += 1
-            if filled == TILE_SLOTS or slot + 1 == last_slot:
-                _hand_over(tile, filled, responses, slot + 1 - filled)
-                filled = 0
-            node += 1
-            if node == nodes:
-                sample, node = sample + 1, 0
-
-        store(table, Row.CARRIERS.value, carriers)
-        store(table, Row.PHOTONS.value, photons)
-        store(table, Row.SPONTANEOUS.value, spontaneous)
-        store(table, Row.IN_TRANSIT.value, in_transit)
+        for row in range(3):
+            store(table, Row.CARRIERS.value + row, state[row])
         for row in range(4):
             store(words, row, generator[row])
-        return oldest
+        store(table, Row.STEPS_LEFT.value, steps_left)
+        store(table, Row.PUMP.value, pump)
+        store(table, Row.COLLECTED.value, collected)
+        store(table, Row.UNFOLLOWED.value, unfollowed)
+        store(table, Row.LAST_RETURN.value, last_return)
+        store(table, Row.IN_TRANSIT.value, in_transit)
 
-    return kernel(advance, f"-{width}-{detector}-{noisy:d}{whole:d}")
+    return kernel(advance, f"-{width}-{method}-{detector}-{whole:d}")
