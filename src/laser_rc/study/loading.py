@@ -6,7 +6,7 @@ from typing import Any
 
 import yaml
 
-from laser_rc.files.tables import read_text
+from laser_rc.files import read_text
 from laser_rc.study.schema import Study
 from laser_rc.validation import InputError, lower_case_keys, validated
 

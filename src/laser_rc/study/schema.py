@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
 
-from laser_rc.files.tables import read_column
+from laser_rc.files import read_columns
 from laser_rc.models.counting.parameters import Mask, Parameters
 from laser_rc.readout.options import Readout
 from laser_rc.study.axes import MAX_RUNS, Axis
@@ -52,8 +52,7 @@ def _read_mask(mask: Any, info: ValidationInfo) -> Any:
     if not isinstance(mask, dict):
         return mask
     file = validated(ColumnInFile, mask)
-    path = (info.context or Path()) / Path(file.path).expanduser()
-    return read_column(path, file.column, file.decimal)[0].tolist()
+    return read_columns(file, info.context or Path(), [file.column])[0].values.tolist()
 
 
 Name = Annotated[str, Field(coerce_numbers_to_str=True), AfterValidator(_file_name)]

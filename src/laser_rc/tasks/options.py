@@ -2,8 +2,9 @@
 
 from typing import Annotated, Any, ClassVar, Literal, Self, get_args
 
-from pydantic import BeforeValidator, Field, ValidationError, WrapValidator, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
+from laser_rc.files import Column, ColumnInFile
 from laser_rc.validation import (
     InputError,
     Number,
@@ -120,27 +121,6 @@ class Constant(BaseTask):
 
     default_measure = "photons"
     kind: Literal["constant"] = "constant"
-
-
-def _explain_column(value: Any, validate: Any) -> Any:
-    try:
-        is_whole = isinstance(value, float) and value.is_integer()  # as a range gives it
-        return validate(int(value) if is_whole else value)
-    except ValidationError:
-        raise ValueError(f"give a header name or a number from 1, not {value!r}") from None
-
-
-Column = Annotated[
-    Annotated[int, Field(ge=1, strict=True)] | str | None, WrapValidator(_explain_column)
-]
-
-
-class ColumnInFile(Settings):
-    """A column of numbers in a text, CSV or .npy file."""
-
-    path: str = described(..., "file, relative to the study")
-    column: Column = described(None, "column: a header name, or a number from 1")
-    decimal: Literal[".", ","] | None = described(None, "decimal mark, if the file is ambiguous")
 
 
 class File(ColumnInFile, BaseTask):

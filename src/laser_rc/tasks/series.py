@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from laser_rc.arrays import Floats
-from laser_rc.files.tables import read_column
+from laser_rc.files import read_columns
 from laser_rc.tasks import generators, options
 from laser_rc.validation import InputError, validated
 
@@ -90,7 +90,8 @@ def _from_file(task: options.File, path: Path) -> tuple[Floats, Floats]:
 
 
 def _usable_column(task: options.File, path: Path, column: Any, horizon: int) -> Floats:
-    values, rows = read_column(path, column, task.decimal)
+    (reading,) = read_columns(task.model_copy(update={"path": str(path)}), Path(), [column])
+    values, rows = reading.values, reading.rows
     needed = task.samples + horizon
     if len(values) < needed:
         raise InputError(
