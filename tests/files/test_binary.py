@@ -7,7 +7,7 @@ import pytest
 import scipy.io
 import xarray as xr
 
-from laser_rc.files import limits
+from laser_rc.files import limits, workbooks
 from laser_rc.validation import InputError
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -139,7 +139,7 @@ def test_huge_dataset__is_read_only_in_part(tmp_path, reading):
     assert reading("a.h5", last_row=3).values.tolist() == DRIVE
 
 
-def save_workbook(path, sheets, corners="A1:C9"):
+def save_workbook(path, sheets):
     """`sheets` maps a name to its cells, such as {"A1": 0.5}."""
 
     def cell(place, value):
@@ -159,7 +159,7 @@ def save_workbook(path, sheets, corners="A1:C9"):
                 f'<Relationship Id="s{i}" Type="{RELATION}/worksheet" Target="worksheets/{i}.xml"/>'
             )
             rows = "".join(f'<row r="{at[1:]}">{cell(at, v)}</row>' for at, v in cells.items())
-            sheet = f'<dimension ref="{corners}"/><sheetData>{rows}</sheetData>'
+            sheet = f"<sheetData>{rows}</sheetData>"
             book.writestr(f"xl/worksheets/{i}.xml", f"<worksheet>{sheet}</worksheet>")
         workbook = f'<workbook xmlns:r="{RELATION}"><sheets>{listed}</sheets></workbook>'
         book.writestr("xl/workbook.xml", workbook)
@@ -192,7 +192,8 @@ def test_workbook__keeps_an_error_in_its_last_row(tmp_path, reading):
         reading("a.xlsx")
 
 
-def test_workbook__with_a_far_stray_cell_is_refused(tmp_path, reading):
-    save_workbook(tmp_path / "a.xlsx", {"data": CELLS}, corners="A1:XFD1048576")
+def test_workbook__with_a_far_stray_cell_is_refused(tmp_path, reading, monkeypatch):
+    monkeypatch.setattr(workbooks, "MAX_CELLS", 1000)
+    save_workbook(tmp_path / "a.xlsx", {"data": CELLS | {"Z99": 1}})
     with pytest.raises(InputError, match="cells in a sheet"):
         reading("a.xlsx")

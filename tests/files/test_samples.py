@@ -130,6 +130,9 @@ KINDS = {
     "excel's hint": ("sep=;\nt;v\n" + rows("{i};{v}"), ["v", 2]),
     "pandas, one row": (",".join(["", *map(str, range(16))]) + "\n0," + str(VALUES)[1:-1], [None]),
     "labelled mask": ("mask " + " ".join(map(str, VALUES)), [None]),
+    "decimal commas and words": (rows("{v} ok {i}").replace(".", ","), [1]),
+    "date as a title": ("2020-01-02\n\n" + rows("03:{i:02}:00,{v}"), [2]),
+    "sparse first column": ("year,v\n" + rows(",{v}").replace(",", "2001,", 1), ["v", 2]),
     "second table": ("a,b\n1,2\n3,4\n\nt,v\n" + rows("{i},{v}"), ["v"]),
 }
 

@@ -21,6 +21,8 @@ AS_SAVED = {
     "empty rows": CLEAN.replace("\n3", "\n\n,\n3") + ",\n\n",
     "trailing separator": CLEAN.replace("\n", ",\n"),
     "footer": CLEAN + "End of data\n",
+    "full width": CLEAN.replace("0.5", "０．５"),
+    "rules": CLEAN.replace("\n1", "\n------\n1").replace("\n4", "\n######\n4") + "#END\n",
     "typeset minus": CLEAN.replace("-", "−").replace("0.003", "3E-03"),
 }
 
@@ -73,9 +75,18 @@ def test_single_column__needs_no_column(read, text):
         (CLEAN.replace("0.003", "1e999"), 2, "row 5 has a number that is too large"),
         ("1\t0.5\n2\t0,25\n3\t0.75\n", 2, "row 2 .* another `decimal:` mark"),
         ("a\0b\0\n", None, "neither text"),
+        ("v\n1\n-1\n-999\n1\n-1\n", None, "row 4 has -999"),
+        (",0.0\n0,0.5\n1,0.25\n", 2, "row 1 .* could be a header or data"),
+        ("0.5,1\n0.25,2\n\n0.75,\n", 1, "row 4 .* could be a footer or data"),
+        ("".join(f"{i},{i}\n" for i in range(9000)) + "x,9000", 2, "row 9001 .* footer or data"),
+        (",0.5,0.25", None, "row 1 has a gap"),
+        ("about 0.5,0.25,0.75", None, "row 1 has a value that is not a number"),
+        ("1 0.5\n2 0.25\n3 0.75\n3 rows\n", 1, "row 4 .* could be a footer or data"),
+        ("Run 7\n\na 1\nb 2\nc 3\n", 2, "row 1 .* could be a header or data"),
         ("", None, "no text"),
         ("only\nwords\n", None, "no rows of numbers"),
     ],
+    ids=lambda value: str(value)[-30:],
 )
 def test_table__names_the_file_the_row_and_the_cause(read, text, column, words):
     with pytest.raises(InputError, match=f"trace.csv: .*{words}"):

@@ -2,6 +2,7 @@
 
 import math
 from array import array
+from collections import deque
 from collections.abc import Sequence
 
 import numpy as np
@@ -11,7 +12,7 @@ from laser_rc.files.blocks import parse_plain
 from laser_rc.files.cells import Kind, is_comment, to_number
 from laser_rc.files.layout import Layout
 from laser_rc.files.limits import MAX_TEXT_ROWS, check_count
-from laser_rc.files.pattern import Row, is_statistic
+from laser_rc.files.pattern import Pattern, Row, is_statistic
 from laser_rc.files.reading import Found
 from laser_rc.files.separators import SPACE, is_blank, split
 from laser_rc.validation import InputError
@@ -29,7 +30,8 @@ class Body:
         self._rows: range | array[int] = range(0)
         self._text: list[Row] = []
         """The rows since the last of data: a footer, unless more data follow."""
-        self._last_two: list[Row] = []
+        self._recent: deque[Row] = deque(maxlen=50)
+        """The last rows of data, as far as they were read one by one."""
 
     def add_block(self, block: str) -> None:
         """Take whole lines at once if they are all plain data, or else one by one."""
@@ -40,6 +42,7 @@ class Body:
         rows, values = plain
         self._values.frombytes(values.tobytes())
         self._add_rows(rows)
+        self._recent.clear()
         self.next_row += block.count("\n")
 
     def add_lines(self, block: str) -> None:
@@ -93,19 +96,16 @@ class Body:
             self._take(row, resume_at=following.number)
 
     def _check_footer(self) -> None:
-        pattern, doubtful = self._pattern, None
-        if self._text and self._text[0].number == self._rows[-1] + 1:
-            is_alike = pattern.resembles_data(self._text[0], may_be_header=False)
-            doubtful = self._text[0] if is_alike else None
-        # A sum under a column has nothing beside it.
-        leads = [bool(row.cell(pattern.lead)) for row in self._last_two]
-        if leads == [True, False] and pattern.lead_kind is not Kind.EMPTY:
-            doubtful = self._last_two[-1]
-        if doubtful:
-            raise InputError(
-                f"{doubtful} could be a footer or data; add `last_row: {doubtful.number - 1}` if "
-                f"it is a footer, or `last_row: {doubtful.number}` if it is data"
-            )
+        pattern, recent, rows = self._pattern, list(self._recent), self._rows
+        if self._text and self._text[0].number == rows[-1] + 1:
+            # A series that drifts ends far from where it began.
+            for known in pattern, Pattern(recent or pattern.usual):
+                if known.resembles_data(self._text[0], may_be_header=False):
+                    raise _in_doubt(self._text[0])
+        if len(rows) > 1 and recent:
+            is_set_apart = rows[-2] < rows[-1] - 1 and rows[1] == rows[0] + 1
+            if pattern.is_unlike_data(recent[-1], is_set_apart=is_set_apart):
+                raise _in_doubt(recent[-1])
 
     def _take(self, row: Row, resume_at: int | None = None) -> None:
         layout = self._layout
@@ -122,7 +122,7 @@ class Body:
             )
         self._values.extend(values)
         self._add_rows(range(row.number, row.number + 1))
-        self._last_two = [*self._last_two[-1:], row]
+        self._recent.append(row)
 
     def _misfit(self, row: Row) -> str | None:
         """Why a row's fields may not be in their columns. A flag or a note after them is fine."""
@@ -147,6 +147,13 @@ class Body:
         else:
             self._rows = array("i", known) if isinstance(known, range) else known
             self._rows.extend(rows)
+
+
+def _in_doubt(row: Row) -> InputError:
+    return InputError(
+        f"{row} could be a footer or data; add `last_row: {row.number - 1}` if it is a footer, "
+        f"or `last_row: {row.number}` if it is data"
+    )
 
 
 def _describe(row: Row, position: int) -> str:

@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterable
 from enum import Enum, auto
 
-_SPELLINGS = str.maketrans("−–\xa0\u202f\u2009'’dD", "--     ee")  # Fortran writes 1.5D+00
+# Typeset and full-width signs, marks for thousands, and Fortran's 1.5D+00.
+_SPELLINGS = str.maketrans("−–－＋．，\xa0\u202f\u2009'’dD", "---+.,     ee")
 _NUMERAL = {
     mark: re.compile(
         rf"[-+]?((\d+|[1-9]\d{{0,2}}([ {groups}]\d{{3}})+)([{mark}]\d*)?|[{mark}]\d+)"

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from laser_rc.files.cells import Kind, is_comment, kind_of, settled_mark
 from laser_rc.files.names import matches, position
-from laser_rc.files.pattern import Pattern, Row, is_whole
+from laser_rc.files.pattern import Pattern, Row, is_label, is_whole
 from laser_rc.files.separators import SPACE, find_separator, is_blank, split
 from laser_rc.files.source import Column, ColumnInFile
 from laser_rc.validation import InputError
@@ -52,30 +52,30 @@ def find_layout(
     above = [row for row in rows if row.number < first.number]
     headers = _headers(above, pattern, separator)
     width = pattern.width
-    if separator != SPACE:  # a last column that is mostly empty has only its name to show for it
-        width = max([width, *map(len, headers[:2])])
+    data = [row for row in body if row.number >= first.number and pattern.is_data(row)]
+    if separator != SPACE:  # a last column that is mostly empty shows by its name or its separator
+        usual = pattern.usual[0].line.count(separator)
+        full = (row.fields for row in data if row.line.count(separator) == usual)
+        width = max(width, *map(len, headers[:2]), *map(len, full), 0)
 
-    is_one_row = sum(pattern.is_data(row) for row in body if row.number >= first.number) == 1
-    if is_one_row and list(columns) in ([[None]] if headers else [[None], [1]]):
-        has_label = first.kind(0) in (Kind.WORD, Kind.EMPTY) or (headers and not headers[0][0])
-        positions, names = list(range(bool(has_label), len(first.fields))), ["one row"]
+    is_one_row = len(data) == 1 and list(columns) in ([[None]] if headers else [[None], [1]])
+    if is_one_row:
+        positions, names = _along_row(first, headers), ["one row"]
     else:
-        is_one_row = False
         titles = [*(headers[0] if headers else []), *[""] * width][:width]
         positions = [_position(column, headers, titles, pattern) for column in columns]
-        names = [
-            column.strip() if isinstance(column, str) else titles[i]
-            for column, i in zip(columns, positions, strict=True)
-        ]
-        names = [
-            f"column {i + 1}" + (f" {name!r}" if name else "")
-            for i, name in zip(positions, names, strict=True)
-        ]
-    data = [row for row in body if row.number >= first.number and pattern.is_data(row)]
+        names = [_name(column, i, titles) for column, i in zip(columns, positions, strict=True)]
     decimal = source.decimal or _decimal_mark(data, positions, pattern, separator)
     return Layout(
         separator, decimal, pattern, above, first.number, width, positions, names, is_one_row
     )
+
+
+def _along_row(row: Row, headers: Sequence[list[str]]) -> list[int]:
+    """The positions of a row's values, after its label, pandas's index or a sheet's margin."""
+    start = next((i for i, cell in enumerate(row.fields) if cell and row.number > 1), 0)
+    has_label = is_label(row.cell(start)) or any(not names[start] for names in headers[:1])
+    return list(range(start + has_label, len(row.fields)))
 
 
 def _first_row(rows: Sequence[Row], pattern: Pattern, wanted: Sequence[str]) -> Row:
@@ -94,13 +94,27 @@ def _first_row(rows: Sequence[Row], pattern: Pattern, wanted: Sequence[str]) -> 
         start = next(later, start)
     # A broken row is data, to be reported; passing over it would shift the series.
     while start and pattern.is_data(rows[start - 1]):
+        if len(rows[start - 1].fields) == 1 and rows[start - 1].kind(0) is Kind.STAMP:
+            break  # a date as a title
         start -= 1
 
     first, following = rows[start], rows[start + 1 : start + 2]
-    if following and _is_numbered_header(first, pattern):
-        if first.cell(0) == "" and pattern.lead_kind is Kind.NUMBER and pattern.lead == 0:
+    if following:
+        has_header = start > 0 and len(rows[start - 1].fields) >= pattern.width
+        has_empty_corner = pattern.is_first_column_full and not first.cell(0)
+        is_numbered = _is_numbered_header(first, pattern, has_empty_corner)
+        if is_numbered and has_empty_corner and not has_header:
             return following[0]  # as pandas writes it, with no name for the index
-        if not start or rows[start - 1].number < first.number - 1:
+        if (is_numbered and has_empty_corner) or (
+            (is_numbered or has_empty_corner) and not has_header
+        ):
+            raise _in_doubt(first, following[0])
+        # Above rows that have labels, a title such as 'Run 7' differs only by standing apart.
+        if (
+            first.cell(0) in pattern.labels
+            and following[0].number > first.number + 1
+            and not has_header
+        ):
             raise _in_doubt(first, following[0])
     # Between a header and the first whole row, there may be several broken ones.
     for i in reversed(range(max(start - 3, 0), start)):
@@ -121,14 +135,14 @@ def _in_doubt(row: Row, following: Row) -> InputError:
     )
 
 
-def _is_numbered_header(row: Row, pattern: Pattern) -> bool:
+def _is_numbered_header(row: Row, pattern: Pattern, has_empty_corner: bool) -> bool:
     """Whether a row such as ',0', '0,1,2' or '0,850,1550' names columns of other numbers."""
     cells = {i: row.cell(i) for i in pattern.numeric if row.cell(i)}
     if not cells or not all(map(is_whole, cells.values())):
         return False
     counting = [str(i) for i in range(len(cells) + 1)]
     from_zero = list(cells.values()) == counting[:-1]
-    if from_zero and not row.cell(0) and pattern.cells(0)[:1] == ["0"]:
+    if from_zero and has_empty_corner:
         return True
     counts = from_zero or (len(cells) > 2 and list(cells.values()) == counting[1:])
     is_small = len(pattern.usual) * len(pattern.numeric) < 8  # too few to tell what is unusual
@@ -171,6 +185,11 @@ def _position(
         ):
             return only
     return position("column", column, titles)
+
+
+def _name(column: Column, position: int, titles: Sequence[str]) -> str:
+    title = column if isinstance(column, str) else titles[position]
+    return f"column {position + 1}" + (f" {title!r}" if title else "")
 
 
 def _decimal_mark(

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import dropwhile
 from typing import NamedTuple
 
 from laser_rc.files.cells import Kind, kind_of, possible_marks, settled_mark, to_number
@@ -44,19 +45,31 @@ class Pattern:
         places = [
             tuple(i for i, cell in enumerate(row.fields) if possible_marks(cell)) for row in rows
         ]
+        counts = Counter(
+            (numeric, row.kind(0) is Kind.WORD)
+            for row, numeric in zip(
+                rows[::-1], places[::-1], strict=True
+            )  # a tie goes to the later
+            if numeric
+        )
         votes: Counter[tuple[int, ...]] = Counter()
-        for row, numeric in reversed(list(zip(rows, places, strict=True))):
-            if numeric:  # settings, which can outnumber the data, begin with a word
-                votes[numeric] += 1 if row.kind(0) is Kind.WORD else 10 + len(numeric)
+        for (numeric, begins_with_word), count in counts.items():
+            # Settings can outnumber the data, but they begin with a word.
+            votes[numeric] += count * (1 if begins_with_word or count == 1 else 10) + len(numeric)
         if not votes:
-            raise InputError("it holds no rows of numbers")
+            fix = "; if they begin far down, add `first_row:`" if len(rows) > 100 else ""
+            raise InputError(f"it holds no rows of numbers{fix}")
         self.numeric = votes.most_common(1)[0][0]
         """The columns that hold numbers."""
         self.usual = [row for row, here in zip(rows, places, strict=True) if here == self.numeric]
         self.width = Counter(len(row.fields) for row in self.usual).most_common(1)[0][0]
         self.lead, self.lead_kind = self._lead()
         """The column that tells data from text, and what it holds in rows of data."""
+        ordinary = dropwhile(is_statistic, reversed(self.usual))
+        self.labels = {row.cell(0) for row in ordinary if self.lead and row.kind(0) is Kind.WORD}
+        """Words with which rows of data begin."""
         self.usual = [row for row in self.usual if self.is_data(row)] or self.usual
+        self.is_first_column_full = sum(not row.cell(0) for row in rows if self.is_data(row)) <= 1
 
     def _lead(self) -> tuple[int, Kind]:
         first = Counter(row.kind(0) for row in self.usual).most_common(1)[0][0]
@@ -69,9 +82,9 @@ class Pattern:
     def is_data(self, row: Row) -> bool:
         """Whether a row begins as data do. It may still be broken."""
         lead = row.kind(self.lead)
-        if self.lead and is_statistic(row):
+        if self.lead and is_statistic(row) and row.cell(0) not in self.labels:
             return False
-        if lead is self.lead_kind and lead is not Kind.EMPTY:
+        if lead is (Kind.STAMP if self.lead_kind is Kind.STAMP else Kind.NUMBER):
             return True
         if lead not in (Kind.EMPTY, Kind.GAP):
             return False
@@ -81,15 +94,30 @@ class Pattern:
         gaps = [row.cell(i) for i in self.numeric if row.kind(i) is Kind.GAP]
         # Dashes also underline a header, or say that a column has no unit.
         has_gap = any(gap.strip("-") or (self.width == 1 and len(gap) < 3) for gap in gaps)
-        return (has_gap and Kind.WORD not in kinds and not self.is_rule(row)) or not row.fields
+        is_lone_word = self.width > 1 and row.line.strip() == row.cell(0)  # such as '#END'
+        return (has_gap and Kind.WORD not in kinds and not is_lone_word) or not row.fields
 
     def is_rule(self, row: Row) -> bool:
         """Whether a row is only a line drawn across the table."""
-        return len(row.fields) == 1 < self.width and bool(_RULE.fullmatch(row.cell(0)))
+        return self.width > 1 and bool(_RULE.fullmatch(row.line.strip()))
 
     def is_whole_row(self, row: Row) -> bool:
         """Whether a row is data, with a number wherever data have one."""
         return self.is_data(row) and all(row.kind(i) is Kind.NUMBER for i in self.numeric)
+
+    def is_unlike_data(self, row: Row, *, is_set_apart: bool) -> bool:
+        """Whether a last row only begins as data do, such as '20 rows' or a sum."""
+        others = [other for other in self.usual[:100] if other.number != row.number]
+        new_kinds = {
+            row.kind(i)
+            for i in range(self.width)
+            if others and all(other.kind(i) is not row.kind(i) for other in others)
+        }
+        if is_set_apart and (Kind.EMPTY in new_kinds or row.kind(0) is Kind.WORD):
+            return True
+        has_one_number = sum(row.kind(i) is Kind.NUMBER for i in range(self.width)) == 1
+        lacks_first = self.is_first_column_full and not row.cell(0)
+        return lacks_first or (has_one_number and Kind.WORD in new_kinds)
 
     def cells(self, position: int, beside: Row | None = None) -> list[str]:
         return [row.cell(position) for row in self.usual if row is not beside]
@@ -114,14 +142,21 @@ class Pattern:
         def holds_number(position: int) -> bool:
             cell = row.cell(position)
             found = _NUMBER_IN_WORDS.search(cell)
-            if not found or (row.number == 1 and cell[0].isalpha() and is_whole(found[0])):
-                return False  # 'Channel 1'
-            return fits(position, found[0])
+            if not found or row.kind(position) is not Kind.WORD:
+                return False
+            if not found.start():
+                return len(row.fields) == self.width
+            is_title = is_whole(found[0]) and (row.number == 1 or len(found[0]) == 1)  # 'Channel 1'
+            return not (is_title and cell[0].isalpha()) and fits(position, found[0])
 
         if is_statistic(row) or len(row.fields) > self.width:
             return False
         numbers = [i for i in self.numeric if row.kind(i) is Kind.NUMBER]
         return any(fits(i, row.cell(i)) for i in numbers) or all(map(holds_number, self.numeric))
+
+
+def is_label(cell: str) -> bool:
+    return kind_of(cell) is Kind.WORD and not _NUMBER_IN_WORDS.search(cell)
 
 
 def is_statistic(row: Row) -> bool:

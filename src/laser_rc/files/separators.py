@@ -42,11 +42,13 @@ def find_separator(lines: Sequence[str], source: ColumnInFile, columns: Sequence
         return _NAMED.get(source.separator, source.separator)
     lines = [line[:2000].strip(" \n") for line in lines if not is_blank(line)]
     rows = [line for line in lines if not is_comment(line) and re.search(r"\d", line)]
-    rows = [row for row in rows if not re.match(r'"?[^\W\d]', row)] or rows
+    without_label = [row for row in rows if not re.match(r'(?i)"?(?!nan|inf)[^\W\d]', row)]
+    rows = without_label if len(without_label) >= min(3, len(rows) / 3) else rows
     rows = rows[len(rows) // 3 :: len(rows) // 300 + 1]  # titles and settings come early
     for separator in ";", "\t", "|", ",", SPACE:
         table = [split(row, separator) for row in rows]
-        if 2 * sum(len(fields) > 1 for fields in table) <= len(rows):
+        splits = (len(f) > 1 or row.endswith(separator) for f, row in zip(table, rows, strict=True))
+        if 2 * sum(splits) <= len(rows):
             continue
         if separator == "," and _commas_are_in_numbers(rows, lines, source, columns):
             continue
@@ -54,8 +56,7 @@ def find_separator(lines: Sequence[str], source: ColumnInFile, columns: Sequence
             continue
         if any(possible_marks(field) for fields in table for field in fields):
             return separator
-    # Empty fields at the end of every row leave one column.
-    return next((mark for mark in ";\t|," if any(row.endswith(mark) for row in rows)), NONE)
+    return NONE
 
 
 def _header(lines: Sequence[str]) -> str | None:
@@ -73,10 +74,14 @@ def _commas_are_in_numbers(
         return bool(possible_marks(word)) and word == word.strip(",")
 
     def could_be(words: list[str]) -> bool:
-        return all(is_number(word) if "," in word else word[-1].isdigit() for word in words)
+        start = next((i for i, word in enumerate(words) if "," in word), None)
+        if start is None:
+            return all(map(is_number, words))
+        has_name = any(word.isalpha() for word in words[:start])  # 'Jan 2001,5'
+        return not has_name and all(is_number(word) for word in words if "," in word)
 
     numeric = [row.split() for row in rows if could_be(row.split())]
-    only_split = (row for row in rows if not could_be(row.split()))
+    only_split = (row for row in rows if "," in row and not could_be(row.split()))
     if 2 * len(numeric) <= len(rows):
         return False
     if any(all(map(possible_marks, row.split(","))) for row in only_split):
@@ -93,7 +98,7 @@ def _commas_are_in_numbers(
         return "," not in header
     if any(column not in (None, 1) for column in columns):
         return False
-    if not source.decimal and any(re.search(r",0\d+$", word) for word in words):
+    if not source.decimal and any(re.search(r",(0\d+$|\d+[eE])", word) for word in words):
         return True
     if source.decimal and None not in columns:
         return False

@@ -56,16 +56,16 @@ def _stand_in(values: Floats) -> float | None:
 
     # Both ends are set aside together, so that −999 cannot hide 999.
     low, high = range_between(lowest, highest)
-    if not low < high:  # a series of two or three levels has no range to be outside of
+    if low > high:  # a series of two levels has no range to be outside of
         return None
     for value, gap, others in (
         (lowest, low - lowest, (high if _is_code(highest) else highest) - low),
         (highest, highest - high, high - (low if _is_code(lowest) else lowest)),
     ):
         is_only_negative = value < 0 <= low
-        if _is_code(value) and (gap > others or is_only_negative):
+        if _is_code(value) and (gap > others > 0 or is_only_negative):
             return value
-        if len(values) >= 12 and gap > _FAR * (high - low):
+        if len(values) >= 12 and gap > _FAR * others > 0:
             return value
         if value == -1 and is_only_negative and high >= 10:  # as in archives of counts
             return value

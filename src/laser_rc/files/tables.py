@@ -53,13 +53,17 @@ def _blocks(file: TextIO, last_row: int | None) -> Iterator[str]:
         yield block
 
 
+def _is_binary(start: str) -> bool:
+    return 50 * sum(character < "\t" for character in start) > len(start)
+
+
 def _head(blocks: Iterator[str], first_row: int) -> tuple[list[tuple[int, str]], str]:
     """The numbered lines around the top of the data, and what is left of their last block."""
     above: deque[tuple[int, str]] = deque(maxlen=100)
     head: list[tuple[int, str]] = []
     number = rows = characters = 0
     for block in blocks:
-        if not number and "\0" in block[:1000]:
+        if not number and _is_binary(block[:1000].rstrip("\0\n")):
             raise InputError(
                 "this is neither text in UTF-8, UTF-16 or Windows Western, nor a workbook, NumPy, "
                 "MATLAB, HDF5 or NetCDF file; export it as one of them"

@@ -1,7 +1,6 @@
 """Read columns from a spreadsheet's workbook, by the rules for a table of text."""
 
 import io
-import re
 import zipfile
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -22,7 +21,9 @@ _IN_ONE_FIELD = str.maketrans('\t\r\n"', "    ")
 def read_workbook(path: Path, source: ColumnInFile, columns: Sequence[Column]) -> list[Found]:
     from python_calamine import CalamineWorkbook
 
-    _check_size(path)
+    if zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as archive:
+            check_unpacked(sum(member.file_size for member in archive.infolist()))
     with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
         if source.sheet is None and len(book.sheet_names) > 1:
             name = _sheet_with_data(book, columns)
@@ -32,22 +33,6 @@ def read_workbook(path: Path, source: ColumnInFile, columns: Sequence[Column]) -
         text = io.StringIO("".join("\t".join(row) + "\n" for row in rows))
     found = read_table(text, source.model_copy(update={"separator": "tab"}), columns)
     return [column._replace(name=f"sheet {name!r}, {column.name}") for column in found]
-
-
-def _check_size(path: Path) -> None:
-    """Before the library makes room for every cell between a sheet's corners."""
-    if not zipfile.is_zipfile(path):
-        return
-    with zipfile.ZipFile(path) as archive:
-        check_unpacked(sum(member.file_size for member in archive.infolist()))
-        for name in archive.namelist():
-            if not re.fullmatch(r"xl/worksheets/[^/]*\.xml", name):
-                continue
-            with archive.open(name) as sheet:
-                corner = re.search(rb'dimension ref="\w+:([A-Z]+)(\d+)"', sheet.read(4000))
-            if corner:
-                width = sum((ch - 64) * 26**i for i, ch in enumerate(reversed(corner[1])))
-                check_limit(width * int(corner[2]), MAX_CELLS, "cells in a sheet", "save it as CSV")
 
 
 def _sheet_with_data(book: Any, columns: Sequence[Column]) -> str:
@@ -69,6 +54,8 @@ def _sheet_with_data(book: Any, columns: Sequence[Column]) -> str:
 def _rows(book: Any, name: str, decimal: str | None) -> Iterator[list[str]]:
     """From cell A1, so that rows and columns have the numbers that the user sees."""
     sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+    last_row, last_column = sheet.end or (0, 0)
+    check_limit((last_row + 1) * (last_column + 1), MAX_CELLS, "cells in a sheet", "save it as CSV")
     for row in sheet.to_python(skip_empty_area=False, preserve_errors=True):
         yield [_spelled(cell, decimal or ".") for cell in row]
 
