@@ -133,6 +133,11 @@ KINDS = {
     "decimal commas and words": (rows("{v} ok {i}").replace(".", ","), [1]),
     "date as a title": ("2020-01-02\n\n" + rows("03:{i:02}:00,{v}"), [2]),
     "sparse first column": ("year,v\n" + rows(",{v}").replace(",", "2001,", 1), ["v", 2]),
+    "settings with colons": ("Points: 16\nOffset: 0.1\nData:\n" + rows("{v}"), [None]),
+    "commented header, repeated": (
+        "# t,v\n" + rows("{i},{v}", VALUES[:9]) + "# t,v\n" + rows("{i},{v}", VALUES[9:]),
+        ["v"],
+    ),
     "second table": ("a,b\n1,2\n3,4\n\nt,v\n" + rows("{i},{v}"), ["v"]),
 }
 

@@ -135,6 +135,13 @@ def test_ambiguity__is_settled_by_the_key_that_its_message_names(
     assert read(text, column, **keys) == values
 
 
+@pytest.mark.parametrize("first_row", [4, 3001])
+def test_part_of_a_table__keeps_its_header(read, first_row):
+    text = "Run 7\nt,v\n" + "".join(f"{row / 2},{row}\n" for row in range(3, 4000))
+    part = read(text, "v", first_row=first_row, last_row=first_row + 2)
+    assert part == [first_row, first_row + 1, first_row + 2]
+
+
 @pytest.mark.parametrize("stand_in", [-999, -99.99, 9999, -8888, 9.91e37, -32768, 1e20, -1])
 def test_stand_in__stops_the_reading_unless_it_is_kept(read, stand_in):
     values = [3.5 + 7 * i % 100 for i in range(20)]

@@ -45,13 +45,8 @@ class Pattern:
         places = [
             tuple(i for i, cell in enumerate(row.fields) if possible_marks(cell)) for row in rows
         ]
-        counts = Counter(
-            (numeric, row.kind(0) is Kind.WORD)
-            for row, numeric in zip(
-                rows[::-1], places[::-1], strict=True
-            )  # a tie goes to the later
-            if numeric
-        )
+        shapes = [(here, row.kind(0) is Kind.WORD) for row, here in zip(rows, places, strict=True)]
+        counts = Counter(shape for shape in reversed(shapes) if shape[0])  # the later wins a tie
         votes: Counter[tuple[int, ...]] = Counter()
         for (numeric, begins_with_word), count in counts.items():
             # Settings can outnumber the data, but they begin with a word.
@@ -142,7 +137,8 @@ class Pattern:
         def holds_number(position: int) -> bool:
             cell = row.cell(position)
             found = _NUMBER_IN_WORDS.search(cell)
-            if not found or row.kind(position) is not Kind.WORD:
+            is_setting = found and cell[: found.start()].rstrip().endswith((":", "="))
+            if not found or is_setting or row.kind(position) is not Kind.WORD:
                 return False
             if not found.start():
                 return len(row.fields) == self.width

@@ -36,12 +36,16 @@ def is_blank(line: str) -> bool:
     return not rest or (rest != '""' and not rest.strip('",;|\t'))
 
 
-def find_separator(lines: Sequence[str], source: ColumnInFile, columns: Sequence[Column]) -> str:
+def find_separator(
+    numbered: Sequence[tuple[int, str]], source: ColumnInFile, columns: Sequence[Column]
+) -> str:
     """The separator that splits most rows of numbers."""
     if source.separator:
         return _NAMED.get(source.separator, source.separator)
-    lines = [line[:2000].strip(" \n") for line in lines if not is_blank(line)]
-    rows = [line for line in lines if not is_comment(line) and re.search(r"\d", line)]
+    filled = [(n, line[:2000].strip(" \n")) for n, line in numbered if not is_blank(line)]
+    lines = [line for _, line in filled]
+    rows = [line for n, line in filled if n >= (source.first_row or 1) and not is_comment(line)]
+    rows = [row for row in rows if re.search(r"\d", row)]
     without_label = [row for row in rows if not re.match(r'(?i)"?(?!nan|inf)[^\W\d]', row)]
     rows = without_label if len(without_label) >= min(3, len(rows) / 3) else rows
     rows = rows[len(rows) // 3 :: len(rows) // 300 + 1]  # titles and settings come early
@@ -113,7 +117,8 @@ def _spaces_are_in_numbers(
 ) -> bool:
     """Whether '2 120' is one number and not two."""
     numeric = [row for row in rows if all(map(possible_marks, row.split()))]
-    if not numeric or not all(map(possible_marks, numeric)):
+    example = next((row for row in numeric if " " in row), None)
+    if not example or not all(map(possible_marks, numeric)):
         return False
     names = (_header(lines) or "").casefold().split()
     wanted = [column.casefold().split() if isinstance(column, str) else [] for column in columns]
@@ -126,7 +131,6 @@ def _spaces_are_in_numbers(
     leading = [to_number(row.split()[0], ".") for row in numeric]
     if len(leading) > 3 and all(before < after for before, after in pairwise(leading)):
         return False  # a column of times
-    example = next(row for row in numeric if " " in row)
     raise InputError(
         f"{example!r} could be the number {example.replace(' ', '')} or several columns; add "
         "`separator: none` if it is one number, or `separator: space` and `column:` if it is not"

@@ -1,7 +1,6 @@
 """Read columns from a table of text, a block at a time."""
 
 import io
-from collections import deque
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import TextIO
@@ -59,9 +58,8 @@ def _is_binary(start: str) -> bool:
 
 def _head(blocks: Iterator[str], first_row: int) -> tuple[list[tuple[int, str]], str]:
     """The numbered lines around the top of the data, and what is left of their last block."""
-    above: deque[tuple[int, str]] = deque(maxlen=100)
     head: list[tuple[int, str]] = []
-    number = rows = characters = 0
+    number = rows = characters = top_characters = 0
     for block in blocks:
         if not number and _is_binary(block[:1000].rstrip("\0\n")):
             raise InputError(
@@ -72,7 +70,11 @@ def _head(blocks: Iterator[str], first_row: int) -> tuple[list[tuple[int, str]],
         for line in lines:
             number += 1
             if number < first_row:
-                above.append((number, line))
+                # The header is at the top of the file, or just above the wanted part.
+                is_near = number <= HEAD_ROWS and top_characters < HEAD_CHARACTERS
+                if is_near or (number > first_row - 50 and len(line) < HEAD_CHARACTERS):
+                    head.append((number, line))
+                    top_characters += len(line)
                 continue
             head.append((number, line))
             if not is_blank(line) and not is_comment(line):
@@ -81,5 +83,5 @@ def _head(blocks: Iterator[str], first_row: int) -> tuple[list[tuple[int, str]],
                 check_limit(len(head), MAX_TEXT_ROWS, "rows above the data", "add `first_row:`")
             is_enough = rows >= HEAD_ROWS or (characters > HEAD_CHARACTERS and rows > 4)
             if is_enough or (rows and len(head) > 2 * MAX_TEXT_ROWS):
-                return [*above, *head], lines.read()
-    return [*above, *head], ""
+                return head, lines.read()
+    return head, ""
