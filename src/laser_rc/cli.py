@@ -14,6 +14,8 @@ from laser_rc.jobs.plan import STUDY_VARIABLE
 from laser_rc.machine import collect_garbage_seldom, usable_cores
 from laser_rc.pipeline.survey import Survey
 from laser_rc.report.outputs import Outputs, find_store
+from laser_rc.report.ownership import check_owner
+from laser_rc.report.stale import clear_partial_figures
 from laser_rc.study.loading import find_study, shipped
 from laser_rc.study.project import Project
 from laser_rc.validation import InputError, located
@@ -32,19 +34,20 @@ def _init(options: argparse.Namespace) -> None:
 
 
 def _run(options: argparse.Namespace) -> None:
+    from laser_rc.jobs.quiet import run_snakemake
+
     study = find_study(options.study)
-    command = [sys.executable, "-m", "snakemake", *options.snakemake]
-    command += ["--snakefile", str(shipped("workflow") / "Snakefile")]
+    command = [*options.snakemake, "--snakefile", str(shipped("workflow") / "Snakefile")]
     if options.slurm:
         command += ["--profile", str(shipped("workflow") / "profiles" / "slurm")]
     else:
-        command += ["--cores", options.cores]
+        command += ["--cores", str(usable_cores()) if options.cores == "all" else options.cores]
     given = {key: getattr(options, key) for key in ("results", "store", "scheduler")}
     if config := [f"{key}={value}" for key, value in given.items() if value is not None]:
         command += ["--config", *config]
     # With --configfile, Snakemake would read the file first and word its faults less well.
     os.environ[STUDY_VARIABLE] = str(study)
-    os.execv(sys.executable, command)
+    sys.exit(run_snakemake(command))
 
 
 def _survey(options: argparse.Namespace) -> tuple[Project, dict[str, Any]]:
@@ -80,12 +83,14 @@ def _status(options: argparse.Namespace) -> None:
         from laser_rc.pipeline.maps import reduce_maps
         from laser_rc.report.plots.figures import save_figure
 
-        folder = Outputs.of(options.results, project.study.name).partial
+        outputs = Outputs.of(options.results, project.study.name)
+        check_owner(outputs, find_study(options.study))
+        clear_partial_figures(outputs, project.study)
         maps = reduce_maps(project.grids, find_store(options.results, options.store), partial=True)
         for name in maps:
-            save_figure(name, None, maps, [folder / f"{name}.png"])
-        summary["figures"] = str(folder)
-        lines.append(f"The maps so far are in {folder}")
+            save_figure(name, None, maps, [outputs.partial_figure(name)])
+        summary["figures"] = str(outputs.partial)
+        lines.append(f"The maps so far are in {outputs.partial}")
     print(json.dumps(summary) if options.json else "\n".join(lines))
 
 
@@ -145,7 +150,7 @@ def _parser() -> argparse.ArgumentParser:
     init.add_argument("folder", nargs="?", type=Path, default=Path())
 
     run = command(_run, "run or resume a study; arguments after -- go to Snakemake")
-    run.add_argument("--cores", type=_cores, default=str(usable_cores()), help="default: all")
+    run.add_argument("--cores", type=_cores, default="all", help="default: all")
     run.add_argument("--slurm", action="store_true", help="submit the work as SLURM jobs")
     run.add_argument(
         "--scheduler", metavar="ADDRESS", help="a dask scheduler, or its scheduler file"

@@ -3,12 +3,17 @@ because Snakemake deletes the outputs of failed and repeated jobs."""
 
 
 def threads_for(job):
-    return workflow.cores if workflow.local_exec else needs(job).threads
+    if workflow.is_main_process and not workflow.local_exec:
+        return needs(job).threads
+    # Snakemake lowers this to its --cores, which inside a cluster job are all of the node's.
+    return usable_cores()
 
 
 rule simulate_shard:
     output:
         str(PLAN.receipt("{job}")),
+    params:
+        name="{job}",
     threads: lambda wildcards: threads_for(wildcards.job)
     resources:
         mem_mb=lambda wildcards, attempt: needs(wildcards.job).megabytes(attempt),
@@ -23,6 +28,8 @@ rule confirm_best:
     output:
         str(PLAN.outputs.confirmed("{sweep}")),
         str(PLAN.outputs.confirmed("{sweep}", "csv")),
+    params:
+        name="confirm-{sweep}",
     threads: lambda wildcards: threads_for(f"confirm-{wildcards.sweep}")
     resources:
         mem_mb=lambda wildcards, attempt: needs(f"confirm-{wildcards.sweep}").megabytes(attempt),

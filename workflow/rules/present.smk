@@ -10,14 +10,18 @@ localrules:
 
 
 onstart:
-    session.start()
+    session.start(log)
     if workflow.local_exec:
         # The limit on submissions protects clusters. Here its timer only delays the exit by 1 s.
         workflow.scheduler.job_rate_limiter = None
 
 
 onsuccess:
-    print(f"The report is {session.outputs.report}", file=sys.stderr)
+    session.finish(succeeded=True)
+
+
+onerror:
+    session.finish(succeeded=False)
 
 
 rule all:
@@ -61,7 +65,7 @@ rule draw_figures:
             report(str(path), category="Figures") if path.suffix == ".png" else path
             for path in session.figures
         ],
-    threads: 8
+    threads: min(8, usable_cores())
     shell:
         "exec {JOB:q} draw_figures {threads}"
 

@@ -1,1 +1,1 @@
-"""What only the workflow needs: the frozen plan, locks, and the steps that its rules run."""
+"""What only the workflow needs: the frozen plan, the steps of its rules, and SLURM."""

@@ -11,34 +11,47 @@ import sys
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from functools import cache
 from importlib import import_module
 from typing import Any
 
+from laser_rc.jobs.failures import KILLED
 from laser_rc.jobs.plan import SCHEDULER_VARIABLE, Plan
+from laser_rc.jobs.progress import noting_progress
 from laser_rc.machine import collect_garbage_seldom
 from laser_rc.pipeline.survey import Survey
 from laser_rc.report.outputs import FIGURE_FORMATS
+from laser_rc.report.stale import clear_old_results
+from laser_rc.store.folder import Store
+from laser_rc.study.project import Project
 from laser_rc.validation import InputError
+
+
+def _execute(
+    plan: Plan, job: str, project: Project, store: Store, survey: Survey, threads: str
+) -> None:
+    from laser_rc.pipeline.execute import execute
+
+    execute(
+        project,
+        store,
+        survey,
+        threads=int(threads),
+        scheduler=os.environ[SCHEDULER_VARIABLE],
+        on_progress=noting_progress(plan, job, sum(batch.seconds for batch in survey.batches)),
+    )
 
 
 def simulate_shard(plan: Plan, shard: str, threads: str) -> None:
     started = time.monotonic()
     _stop_when(lambda: plan.is_withdrawn(shard))
-    from laser_rc.pipeline.execute import execute
-
     project, store = plan.thaw()
-    places, all_seconds = plan.shard(shard)
-    survey = Survey(project, store, places)
-    earlier = map(plan.read_receipt, plan.receipts(shard.partition("-")[0]))
-    progress = sum(receipt["estimate"] for receipt in earlier), all_seconds
-    scheduler = os.environ[SCHEDULER_VARIABLE]
-    execute(project, store, survey, threads=int(threads), scheduler=scheduler, progress=progress)
+    survey = Survey(project, store, plan.shard(shard))
+    _execute(plan, shard, project, store, survey, threads)
     plan.write_receipt(
         shard,
         simulated=sum(batch.unsimulated for batch in survey.batches),
-        estimate=sum(batch.seconds for batch in survey.batches),
         seconds=time.monotonic() - started,
     )
 
@@ -49,8 +62,8 @@ def reduce_maps(plan: Plan) -> None:
     from laser_rc.report.resolved import resolved_yaml
 
     project, store = plan.thaw()
+    clear_old_results(plan.outputs, project.study)
     plan.drop_others()
-    plan.outputs.remove_conclusions()
     summary = {}
     for name, dataset in maps.reduce_maps(project.grids, store).items():
         map_files.write_map(dataset, plan.outputs.map(name), plan.outputs.map(name, "csv"))
@@ -61,7 +74,6 @@ def reduce_maps(plan: Plan) -> None:
 
 def confirm_best(plan: Plan, sweep: str, threads: str) -> None:
     from laser_rc.pipeline import maps
-    from laser_rc.pipeline.execute import execute
     from laser_rc.report import map_files
 
     project, store = plan.thaw()
@@ -69,8 +81,7 @@ def confirm_best(plan: Plan, sweep: str, threads: str) -> None:
     if best is None:
         raise InputError(f"sweeps.{sweep}.confirm: no cell has a validation score; remove it")
     fresh = project.confirmation(sweep, best)
-    scheduler = os.environ[SCHEDULER_VARIABLE]
-    execute(fresh, store, Survey(fresh, store), threads=int(threads), scheduler=scheduler)
+    _execute(plan, f"confirm-{sweep}", fresh, store, Survey(fresh, store), threads)
     dataset = maps.reduce_maps(fresh.grids, store)[sweep]
     map_files.write_map(
         dataset, plan.outputs.confirmed(sweep), plan.outputs.confirmed(sweep, "csv")
@@ -159,9 +170,17 @@ def main(step: str, *arguments: str) -> int:
     try:
         {each.__name__: each for each in steps}[step](Plan.of_this_job(), *arguments)
     except (InputError, OSError) as error:
-        print(f"\nlaser-rc: {error}", file=sys.stderr)
-        return 1
-    return 0
+        cause = str(error)
+    except MemoryError as error:
+        cause = (
+            f"{step} ran out of memory ({str(error) or 'no details'}); give it more, or fewer cores"
+        )
+    except BrokenExecutor:
+        cause = KILLED
+    else:
+        return 0
+    print(f"\nlaser-rc: {cause}", file=sys.stderr)
+    return 1
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from laser_rc.report.outputs import Outputs
+from laser_rc.report.outputs import Outputs, write_whole
 from laser_rc.store.folder import Store, remove
 from laser_rc.study.costs import job_memory
 from laser_rc.study.inputs import Inputs
@@ -48,9 +48,7 @@ class Needs(NamedTuple):
 
 
 def _write_json(path: Path, content: Any) -> None:
-    draft = path.with_suffix(".draft")
-    draft.write_text(json.dumps(content))
-    draft.replace(path)
+    write_whole(path, json.dumps(content).encode())
 
 
 @dataclass(frozen=True)
@@ -75,8 +73,8 @@ class Plan:
     def receipt(self, shard: str) -> Path:
         return self.folder / f"{shard}.done"
 
-    def receipts(self, prefix: str = "") -> list[Path]:
-        return sorted(self.folder.glob(f"{prefix}*.done"))
+    def receipts(self) -> list[Path]:
+        return sorted(self.folder.glob("*.done"))
 
     def write_receipt(self, shard: str, **facts: float) -> None:
         _write_json(self.receipt(shard), facts)
@@ -84,6 +82,19 @@ class Plan:
     @staticmethod
     def read_receipt(path: Path) -> dict[str, float]:
         return dict(json.loads(path.read_bytes()))
+
+    def progress(self, job: str) -> Path:
+        return self.folder / f"{job}.left"
+
+    def note_seconds_left(self, job: str, seconds: float) -> None:
+        _write_json(self.progress(job), seconds)
+
+    def seconds_left(self, job: str) -> float | None:
+        """The estimate of a job's remaining work, once it has finished a batch."""
+        try:
+            return float(self.progress(job).read_bytes())
+        except (OSError, ValueError):
+            return None
 
     def needs(self, job: str) -> Needs:
         return Needs(*self.read("needs")[job])
@@ -114,16 +125,14 @@ class Plan:
     def read(self, name: str) -> Any:
         return json.loads((self.folder / f"{name}.json").read_bytes())
 
-    def add_shard(self, name: str, batches: list[Batch], all_seconds: float) -> None:
+    def add_shard(self, name: str, batches: list[Batch]) -> None:
         places = [
             p for batch in batches for demand in batch.demands for p in demand.places.values()
         ]
-        self.write(f"{name}.shard", {"places": sorted(places), "all_seconds": all_seconds})
+        self.write(f"{name}.shard", sorted(places))
 
-    def shard(self, name: str) -> tuple[list[Place], float]:
-        """A shard's places, and the estimated time of all shards that were planned with it."""
-        content = self.read(f"{name}.shard")
-        return [tuple(place) for place in content["places"]], content["all_seconds"]
+    def shard(self, name: str) -> list[Place]:
+        return [tuple(place) for place in self.read(f"{name}.shard")]
 
     def is_withdrawn(self, shard: str) -> bool:
         return not (self.folder / f"{shard}.shard.json").exists()

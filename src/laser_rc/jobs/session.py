@@ -1,17 +1,21 @@
 """What the workflow's main process works out before Snakemake builds its graph of jobs."""
 
+import atexit
 import gc
 import os
 import signal
 import sys
 import uuid
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import Any, ClassVar
 
-from laser_rc.jobs.locks import clear_dead_locks
 from laser_rc.jobs.plan import PLAN_VARIABLE, SCHEDULER_VARIABLE, STUDY_VARIABLE, Needs, Plan
+from laser_rc.jobs.progress import showing_progress
 from laser_rc.machine import collect_garbage_seldom
 from laser_rc.pipeline.survey import Survey
+from laser_rc.report.lock import locked
 from laser_rc.report.outputs import (
     FIGURE_FORMATS,
     MAP_FORMATS,
@@ -19,7 +23,11 @@ from laser_rc.report.outputs import (
     find_store,
     require_writable,
 )
+from laser_rc.report.ownership import check_owner, take_ownership
+from laser_rc.report.progress import say
+from laser_rc.report.summary import score_lines
 from laser_rc.study.keys import digest
+from laser_rc.study.loading import find_study
 from laser_rc.study.project import Project
 from laser_rc.study.work import collect_demands, every_place, pack_batches
 from laser_rc.validation import InputError, located, unknown
@@ -46,26 +54,41 @@ def _package_source() -> bytes:
     return b"".join(path.read_bytes() for path in files if path.suffix in (".py", ".html"))
 
 
+@contextmanager
+def _exiting_on_error() -> Iterator[None]:
+    try:
+        yield
+    except (InputError, OSError) as error:
+        print(f"laser-rc: {error}", file=sys.stderr, flush=True)
+        os._exit(2)  # Snakemake would answer any exception, even SystemExit, with a traceback
+
+
 class Session:
     """Checks everything and plans the work that is left. Only `start` writes results."""
 
-    def __init__(self, study_files: Sequence[str | Path], config_args: Sequence[str]) -> None:
+    current: ClassVar["Session | None"] = None
+    """The one that the Snakefile made, for the command that called Snakemake."""
+
+    def __init__(self, workflow: Any) -> None:
+        self._workflow = workflow
+        study_files = workflow.config_settings.configfiles
         if len(study_files) > 1:
             raise InputError("--configfile: give one study; studies are not merged")
-        options = _options(config_args)
+        options = _options(workflow.config_settings.config_args)
         given = study_files[0] if study_files else os.environ.pop(STUDY_VARIABLE, "paper")
         self._project = Project.read(given)
         self.study = self._project.study
         self.outputs = Outputs.of(options.get("results"), self.study.name)
         self._store = find_store(options.get("results"), options.get("store"))
-        self._check_folders(Path(given))
+        self._file = find_study(given).absolute()
+        self._check_folders()
         with located(str(given)):
             self._survey = Survey(self._project, self._store)
+        self._counts = self._survey.summary()
         self._check_size()
 
-        name = digest(
-            f"{self._project.identity()} {self._store.path}".encode() + _package_source(), 8
-        )
+        identity = f"{self._project.identity()} {self._file.name} {self._store.path}"
+        name = digest(identity.encode() + _package_source(), 8)
         self.plan = Plan(self.outputs.plans / name)
         # New names every time, so that no old receipt can vouch for work that is missing now.
         token = uuid.uuid4().hex[:8]
@@ -77,25 +100,26 @@ class Session:
         os.environ[PLAN_VARIABLE] = str(self.plan.folder)
         os.environ[SCHEDULER_VARIABLE] = options.get("scheduler", "")
         gc.freeze()  # or exiting would walk a large plan several more times
-        self._alive = clear_dead_locks(self.outputs.folder)
+        self._held = ExitStack()
+        self._has_started = self._has_finished = False
+        self.logs: list[str] = []
 
     @classmethod
-    def or_exit(cls, study_files: Sequence[str | Path], config_args: Sequence[str]) -> "Session":
+    def or_exit(cls, workflow: Any) -> "Session":
         collect_garbage_seldom()
-        try:
-            return cls(study_files, config_args)
-        except (InputError, OSError) as error:
-            print(f"laser-rc: {error}", file=sys.stderr, flush=True)
-            os._exit(2)  # Snakemake would answer any exception, even SystemExit, with a traceback
+        with _exiting_on_error():
+            cls.current = cls(workflow)
+        return cls.current
 
-    def _check_folders(self, study_file: Path) -> None:
+    def _check_folders(self) -> None:
         require_writable("results", self.outputs.folder)
         self._store.check_format()
-        if study_file.resolve() == self.outputs.study.resolve():
-            raise InputError(f"{study_file} would be overwritten by its own results; run a copy")
+        if self._file.resolve() == self.outputs.study.resolve():
+            raise InputError(f"{self._file} would be overwritten by its own results; run a copy")
+        check_owner(self.outputs, self._file)
 
     def _check_size(self) -> None:
-        summary = self._survey.summary()
+        summary = self._counts
         if summary["jobs"]:
             require_writable("store", self._store.path)
         if summary["bytes"] > (free := self._store.free_bytes()):
@@ -119,17 +143,61 @@ class Session:
             needs.append(Needs.of(pack_batches(demands), self.study.shard_cores))
         return max(needs, key=lambda need: need.seconds)
 
-    def start(self) -> None:
-        """Freeze the plan. Called once Snakemake holds its lock, and never in a dry run."""
+    @property
+    def is_executing(self) -> bool:
+        """False if Snakemake was asked for something else, such as a dry run or its report."""
+        return self._workflow.executor_plugin is not None and not self._workflow.dryrun
+
+    def start(self, logs: list[str]) -> None:
+        """Take the folder and freeze the plan. Never called in a dry run, or with nothing to do."""
+        self._has_started, self.logs = True, logs
+        atexit.register(self._held.close)
+        with _exiting_on_error(), ExitStack() as held:
+            held.enter_context(locked(self.outputs))
+            take_ownership(self.outputs, self._file)
+            self._freeze()
+            self._held.enter_context(held.pop_all())
+        signal.signal(signal.SIGINT, self._interrupt)
+        say(self._describe_work())
+        if shards := {name: self._needs[name].seconds for name in self._shards}:
+            interval = 0.25 if self._workflow.local_exec else 2.0
+            self._held.enter_context(showing_progress(self.study.name, self.plan, shards, interval))
+
+    def _freeze(self) -> None:
         for damage in self._survey.damage:
             self._store.discard_damaged(damage)
         self.plan.withdraw_shards()
         self.plan.freeze(self._project, self._store)
-        all_seconds = sum(batch.seconds for batch in self._survey.batches)
         for name, batches in self._shards.items():
-            self.plan.add_shard(name, batches, all_seconds)
+            self.plan.add_shard(name, batches)
         self.plan.write("needs", self._needs)
-        signal.signal(signal.SIGINT, self._interrupt)
+
+    def _describe_work(self) -> str:
+        counts = self._counts
+        stored = f"{self.study.name}: {counts['done']:,} of {counts['total']:,} runs are stored"
+        if not self._shards:
+            return f"{stored}; bringing the maps, figures and report up to date."
+        minutes = counts["core_hours"] * 60
+        time = f"{minutes:.2g} core-minutes" if minutes < 90 else f"{minutes / 60:,.1f} core-hours"
+        jobs = f"{counts['jobs']:,} job{'s' * (counts['jobs'] > 1)}"
+        return (
+            f"{stored}; {counts['total'] - counts['done']:,} to simulate and "
+            f"{counts['unscored']:,} to score, in {jobs} of about {time} in all."
+        )
+
+    def finish(self, succeeded: bool) -> None:
+        """Let go of the folder, and show the scores. Only the first call does anything."""
+        if self._has_finished:
+            return
+        self._has_finished = True
+        self._held.close()
+        # Snakemake may have been asked for only some of the files.
+        if succeeded and self.plan.summary.exists():
+            if not self._has_started:
+                say(f"{self.study.name}: everything is up to date.")
+            print(*score_lines(self.plan.read("summary")), sep="\n", flush=True)
+            if self.outputs.report.exists():
+                print(f"The report is {self.outputs.report}", flush=True)
 
     def _interrupt(self, *_: object) -> None:
         # Snakemake waits for local jobs, which a signal to it alone does not reach.

@@ -1,6 +1,5 @@
 """Run outstanding batches as a dask graph, on threads or on a cluster that exists."""
 
-import sys
 import uuid
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -8,7 +7,6 @@ from typing import Any
 
 import dask.threaded
 from dask.callbacks import Callback
-from tqdm import tqdm
 
 from laser_rc.machine import free_memory
 from laser_rc.pipeline.batch_task import BatchTask, load_scoring
@@ -28,9 +26,9 @@ def execute(
     *,
     threads: int,
     scheduler: str = "",
-    progress: tuple[float, float] | None = None,
+    on_progress: Callable[[float], None] = lambda seconds: None,
 ) -> None:
-    """Do the survey's batches. `progress` is the estimated time of earlier shards, and of all."""
+    """Do the survey's batches. `on_progress` gets each finished one's estimated seconds."""
     if not survey.batches:
         return
     store.create()
@@ -42,27 +40,18 @@ def execute(
         f"batch-{job}-{number:06}": batch for number, batch in enumerate(survey.batches[::-1])
     }
     graph = {name: (BatchTask(batch, project, survey, store),) for name, batch in batches.items()}
-    before, total = progress or (0.0, sum(batch.seconds for batch in survey.batches))
-    with tqdm(
-        desc=project.study.name,
-        initial=before,
-        total=total * (1 + 1e-9),
-        bar_format="{desc}: {percentage:3.0f}%|{bar}| {elapsed} gone, {remaining} left",
-        mininterval=0.2 if sys.stderr.isatty() else 5,
-        smoothing=0.02,
-    ) as bar:
 
-        def finished(name: str, *_: Any) -> None:
-            if name in batches:
-                bar.update(min(batches[name].seconds, total - bar.n))
+    def finished(name: str, *_: Any) -> None:
+        if name in batches:
+            on_progress(batches[name].seconds)
 
-        if scheduler:
-            _on_cluster(graph, scheduler, finished)
-        else:
-            that_fit = int(free_memory() / max(batch.memory for batch in survey.batches))
-            local: dict[str, Any] = {"load-scoring": (load_scoring,), **graph}
-            with Callback(posttask=finished):
-                dask.threaded.get(local, list(local), num_workers=max(1, min(threads, that_fit)))
+    if scheduler:
+        _on_cluster(graph, scheduler, finished)
+    else:
+        that_fit = int(free_memory() / max(batch.memory for batch in survey.batches))
+        local: dict[str, Any] = {"load-scoring": (load_scoring,), **graph}
+        with Callback(posttask=finished):
+            dask.threaded.get(local, list(local), num_workers=max(1, min(threads, that_fit)))
 
 
 def _on_cluster(graph: Graph, scheduler: str, finished: Callable[[str], None]) -> None:

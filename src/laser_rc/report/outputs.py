@@ -1,11 +1,16 @@
 """Where a study's results and the store lie."""
 
+import json
 import os
 import re
+import uuid
+from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from laser_rc.store.folder import Store, remove
+from laser_rc.store.folder import Store
 from laser_rc.study.schema import STORE_FOLDER
 from laser_rc.validation import InputError
 
@@ -25,6 +30,18 @@ def require_writable(name: str, path: Path) -> None:
         raise InputError(f"{name}: {existing} is not a folder that you can write to")
 
 
+def write_whole(path: Path, content: bytes) -> None:
+    """Readers find the old content or the new, and never a part."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{uuid.uuid4().hex}.draft")
+    try:
+        draft.write_bytes(content)
+        draft.replace(path)
+    except OSError as error:
+        draft.unlink(missing_ok=True)
+        raise OSError(error.errno, error.strerror, str(path)) from None
+
+
 @dataclass(frozen=True)
 class Outputs:
     """The files of `results/NAME`."""
@@ -41,20 +58,30 @@ class Outputs:
     def map(self, sweep: str, extension: str = "nc") -> Path:
         return self.folder / "maps" / f"{sweep}.{extension}"
 
-    @property
-    def _confirmations(self) -> Path:
-        return self.folder / "confirmed"
-
     def confirmed(self, sweep: str, extension: str = "nc") -> Path:
-        return self._confirmations / f"{sweep}.{extension}"
+        return self.folder / "confirmed" / f"{sweep}.{extension}"
 
     def figure(self, name: str, extension: str = "png") -> Path:
         return self.folder / "figures" / f"{name}.{extension}"
 
-    def remove_conclusions(self) -> None:
-        """They speak of the old maps, and the study may no longer ask for them."""
-        remove(self.claims)
-        remove(self._confirmations)
+    def partial_figure(self, sweep: str) -> Path:
+        return self.partial / f"{sweep}.png"
+
+    def files(
+        self,
+        sweeps: Collection[str],
+        figures: Collection[str],
+        confirmed: Collection[str],
+        *,
+        claims: bool,
+    ) -> set[Path]:
+        """The files that come and go with the parts of a study."""
+        return {
+            *(self.map(name, end) for name in sweeps for end in MAP_FORMATS),
+            *(self.figure(name, end) for name in (*sweeps, *figures) for end in FIGURE_FORMATS),
+            *(self.confirmed(name, end) for name in confirmed for end in MAP_FORMATS),
+            *[self.claims] * claims,
+        }
 
     @property
     def partial(self) -> Path:
@@ -75,3 +102,23 @@ class Outputs:
     @property
     def plans(self) -> Path:
         return self.folder / ".plans"
+
+    @property
+    def owner(self) -> Path:
+        return self.folder / ".owner"
+
+    @property
+    def made(self) -> Path:
+        return self.folder / ".made.json"
+
+    @property
+    def running(self) -> Path:
+        return self.folder / ".running"
+
+    def frozen_studies(self) -> list[dict[str, Any]]:
+        """What the folder's plans say of their studies, the newest last."""
+        found = {}
+        for path in self.plans.glob("*/study.json"):
+            with suppress(OSError, ValueError):
+                found[path.stat().st_mtime, path] = json.loads(path.read_bytes())
+        return [found[key] for key in sorted(found)]

@@ -11,5 +11,5 @@ retries: 2 # each with twice the time and memory, and only for the runs that are
 keep-going: true
 local-cores: 2
 latency-wait: 60 # shared file systems show files late
-slurm-status-command: squeue # works with or without accounting
-slurm-init-seconds-before-status-checks: 10
+seconds-between-status-checks: 10
+slurm-status-command: squeue # so that the plugin does not ask for accounting
