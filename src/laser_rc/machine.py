@@ -10,6 +10,7 @@ from pathlib import Path
 
 import psutil
 
+_MEMORY_VARIABLE = "LASER_RC_ALLOTTED_MEBIBYTES"
 _MEMBERSHIP = Path("/proc/self/cgroup")
 _CGROUPS = Path("/sys/fs/cgroup")
 # A cgroup's limit, its use, and the prefix of its statistics, in versions 2 and 1.
@@ -23,7 +24,7 @@ _CPU_FILES = (("cpu.max",), ("cpu.cfs_quota_us", "cpu.cfs_period_us"))
 def usable_cores() -> int:
     """The cores that affinity, SLURM and cgroups all allow."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    allotted = _slurm("CPUS_PER_TASK") or _slurm("CPUS_ON_NODE")
+    allotted = _number("SLURM_CPUS_PER_TASK") or _number("SLURM_CPUS_ON_NODE")
     return min(filter(None, [cores or 1, allotted, *_cgroup_cores()]))
 
 
@@ -32,12 +33,16 @@ def free_memory() -> int:
     used = psutil.Process().memory_info()
     room = [psutil.virtual_memory().available, *_cgroup_memory()]
     # Not every site enforces an allocation, but its other jobs count on it all the same.
-    cores = _slurm("CPUS_ON_NODE") or 1
-    if mebibytes := _slurm("MEM_PER_NODE") or _slurm("MEM_PER_CPU") * cores:
+    if mebibytes := _allotted_mebibytes():
         room.append(mebibytes * 2**20 - used.rss)
     if (address_space := resource.getrlimit(resource.RLIMIT_AS)[0]) != resource.RLIM_INFINITY:
         room.append(address_space - used.vms)
     return max(0, int(min(room)))
+
+
+def pass_on_allocation() -> None:
+    """Snakemake drops SLURM's variables before a job's `srun`, which restores only the cores."""
+    os.environ[_MEMORY_VARIABLE] = str(_allotted_mebibytes())
 
 
 def collect_garbage_seldom() -> None:
@@ -45,9 +50,14 @@ def collect_garbage_seldom() -> None:
     gc.set_threshold(200_000, 50)
 
 
-def _slurm(name: str) -> int:
-    """A number from SLURM's environment, where 0 means no limit."""
-    value = os.environ.get(f"SLURM_{name}", "")
+def _allotted_mebibytes() -> int:
+    by_cores = _number("SLURM_MEM_PER_CPU") * (_number("SLURM_CPUS_ON_NODE") or 1)
+    return _number("SLURM_MEM_PER_NODE") or by_cores or _number(_MEMORY_VARIABLE)
+
+
+def _number(variable: str) -> int:
+    """From the environment, where 0 means no limit."""
+    value = os.environ.get(variable, "")
     return int(value) if value.isdecimal() else 0
 
 

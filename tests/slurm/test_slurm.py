@@ -1,6 +1,7 @@
 """The workflow on a real SLURM. `make test-slurm` starts the cluster."""
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -14,7 +15,9 @@ pytestmark = pytest.mark.system
 
 RUNS = 16 * 32
 PROFILE = ("--profile", ROOT / "workflow/profiles/slurm")
-IMPATIENT = ("--slurm-init-seconds-before-status-checks", 2, "--seconds-between-status-checks", 1)
+IMPATIENT = ("--seconds-between-status-checks", 1)
+DO_NOTHING = ("--output=/dev/null", "--wrap=true")
+needs_accounting = pytest.mark.skipif(os.environ.get("ACCOUNTING") == "no", reason="it is off")
 
 
 def slurm(*command):
@@ -26,21 +29,21 @@ def jobs():
     """The test's jobs so far, each as a dict, oldest first."""
 
     def listed():
-        lines = slurm("scontrol", "--oneliner", "show", "jobs").splitlines()
+        lines = slurm("scontrol", "--all", "--oneliner", "show", "jobs").splitlines()
         found = [dict(pair.split("=", 1) for pair in line.split() if "=" in pair) for line in lines]
         return sorted(filter(None, found), key=lambda job: int(job["JobId"]))
 
     earlier = len(listed())
     yield lambda: listed()[earlier:]
-    slurm("scancel", "--user", "root")
+    slurm("scancel", "--user", str(os.getuid()))
 
 
-def test_study__spreads_over_both_nodes_and_gives_the_local_map(lab, jobs):
+def test_study__spreads_over_a_hidden_partition_and_gives_the_local_map(lab, jobs):
     study = long_study(shard_minutes=0.008, shard_cores=2)
     study["sweeps"]["a map"] = study["sweeps"]["map"] | {"axes": {"nodes": [4, 5]}, "confirm": 2}
     lab.write(study, "my study")
     planned = lab.survey("my study").summary()["jobs"]
-    site = ("--default-resources", "slurm_partition=other")
+    site = ("--default-resources", "slurm_partition=hidden")
     process = lab.start_snakemake(*PROFILE, *IMPATIENT, *site, study="my study.yaml", cores=None)
     wait_until(jobs)
     lab.write("broken: [", "my study")
@@ -49,15 +52,19 @@ def test_study__spreads_over_both_nodes_and_gives_the_local_map(lab, jobs):
     assert planned > 1
     assert [job["JobState"] for job in jobs()] == ["COMPLETED"] * (planned + 1)
     assert {job["NodeList"] for job in jobs()} == {"n1", "n2"}
-    assert {(job["Partition"], job["NumCPUs"]) for job in jobs()[:planned]} == {("other", "2")}
+    assert {(job["Partition"], job["NumCPUs"]) for job in jobs()[:planned]} == {("hidden", "2")}
     lab.assert_nothing_was_repeated(RUNS + 2)
     lab.assert_map_is_right(study, "my study")
     assert (lab.results / "my study/confirmed/a map.nc").exists()
 
 
+def start(lab, study, *arguments):
+    lab.write(study)
+    return lab.start("laser_rc", "run", "study.yaml", "--slurm", "--", *IMPATIENT, *arguments)
+
+
 def start_one_job(lab, *arguments):
-    lab.write(long_study(shard_cores=1))
-    process = lab.start("laser_rc", "run", "study.yaml", "--slurm", "--", *IMPATIENT, *arguments)
+    process = start(lab, long_study(shard_cores=1), *arguments)
     wait_until(lambda: len(lab.cubes()) >= 2)
     return process
 
@@ -70,7 +77,7 @@ def simulating_processes():
 def test_scancel__is_resumed_by_the_same_command(lab, jobs):
     process = start_one_job(lab, "--retries", 0)
     slurm("scancel", jobs()[0]["JobId"])
-    lab.finish(process, succeeds=False)
+    assert f"job {jobs()[0]['JobId']} was cancelled" in lab.finish(process, succeeds=False)
     assert len(lab.stored_runs()) < RUNS
 
     lab.finish(start_one_job(lab, "--retries", 0))
@@ -78,18 +85,87 @@ def test_scancel__is_resumed_by_the_same_command(lab, jobs):
     lab.assert_map_is_right(long_study())
 
 
-def test_time_limit__is_retried_with_more_and_repeats_nothing(lab, jobs):
-    process = start_one_job(lab)
+def test_preempted_job__goes_in_again_and_spends_no_retry(lab, jobs):
+    process = start_one_job(lab, "--retries", 0)
+    simulating_processes()[0].suspend()  # so that it cannot finish first
+    slurm("sbatch", "--partition=urgent", "--nodes=2", "--exclusive", *DO_NOTHING)
+    assert "was preempted" in lab.finish(process)
+    assert [job["JobState"] for job in jobs()] == ["PREEMPTED", "COMPLETED", "COMPLETED"]
+    lab.assert_nothing_was_repeated(RUNS)
+
+
+def test_job_too_large_for_its_partition__is_cut_to_fit_and_outlasts_the_time_limit(lab, jobs):
+    large = ("--set-resources", "simulate_shard:mem_mb=9000", "--retries", 0)
+    site = ("--default-resources", "slurm_partition=short")
+    process = start(lab, long_study(shard_cores=3), *large, *site)
+    wait_until(lambda: list(lab.results.glob("study/.plans/*/*.left")))
     # Hold the job, so that it is still unfinished when SLURM next looks at the clock.
     simulating_processes()[0].suspend()
-    slurm("scontrol", "update", f"JobId={jobs()[0]['JobId']}", "EndTime=now+2")
-    lab.finish(process)
+    slurm("scontrol", "update", f"JobId={jobs()[0]['JobId']}", "TimeLimit=1")
+    output = lab.finish(process)
 
     first, second = jobs()
     assert (first["JobState"], second["JobState"]) == ("TIMEOUT", "COMPLETED")
-    assert second["TimeLimit"] == "00:12:00"
-    assert int(second["MinMemoryNode"][:-1]) == 2 * int(first["MinMemoryNode"][:-1])
+    asked = [second[key] for key in ("NumCPUs", "MinMemoryNode", "TimeLimit")]
+    assert asked == ["2", "8000M", "00:03:00"]
+    assert "cut to fit" in output
     lab.assert_nothing_was_repeated(RUNS)
+
+
+def test_killed_job__has_only_its_allocation_and_is_retried_with_more(lab, jobs):
+    process = start_one_job(lab)
+    (job,) = simulating_processes()
+    threads, environment = job.cmdline()[-1], job.environ()
+    job.kill()  # as the kernel does when memory runs out
+    output = lab.finish(process)
+
+    first, second = jobs()
+    mebibytes = int(first["MinMemoryNode"][:-1])
+    probe = "from laser_rc.machine import *; print(usable_cores(), free_memory() >> 20)"
+    cores, free = subprocess.check_output([sys.executable, "-c", probe], env=environment).split()
+    assert int(threads) == int(cores) == 1
+    assert mebibytes - 100 < int(free) < mebibytes
+    assert "lack of memory" in output
+    assert (second["TimeLimit"], second["MinMemoryNode"]) == ("00:12:00", f"{2 * mebibytes}M")
+    lab.assert_nothing_was_repeated(RUNS)
+
+
+def test_job_that_leaves_the_queue_between_polls__counts_as_finished(lab, jobs, monkeypatch):
+    # As with a short MinJobAge, but without waiting a minute for SLURM to purge its jobs.
+    forgetful = lab.folder / "squeue"
+    forgetful.write_text(f'#!/bin/sh\n"{shutil.which("squeue")}" "$@" | sed /COMPLETED/d\n')
+    forgetful.chmod(0o755)
+    monkeypatch.setenv("PATH", str(lab.folder), prepend=os.pathsep)
+    lab.finish(start(lab, small_study()))
+    assert [job["JobState"] for job in jobs()] == ["COMPLETED"]
+
+
+@needs_accounting
+def test_submit_limit__holds_jobs_back_and_spends_no_retry(lab, jobs):
+    study = small_study({"nodes": [4, 5, 6]}, shard_minutes=1e-9)
+    site = ("--default-resources", "slurm_account=one-job")
+    output = lab.finish(start(lab, study, "--retries", 0, *site))
+    assert [job["JobState"] for job in jobs()] == ["COMPLETED"] * 3
+    assert "submit limit" in output
+    assert "study: 100%" in output
+    assert "map: NMSE" in output
+    assert len(output.splitlines()) <= 20
+    lab.assert_map_is_right(study)
+
+
+@needs_accounting
+@pytest.mark.parametrize(
+    ("site", "cause"),
+    [
+        ("slurm_account=one-minute", "AssocMaxWallDurationPerJobLimit"),
+        ("slurm_partition=typo", "invalid partition"),
+    ],
+)
+def test_job_that_can_never_start__stops_the_run_with_the_cause(lab, jobs, site, cause):
+    output = lab.finish(start(lab, small_study(), "--default-resources", site), succeeds=False)
+    assert cause in output
+    assert "Traceback" not in output
+    assert {job["JobState"] for job in jobs()} <= {"CANCELLED"}
 
 
 def test_jobs_of_a_killed_call__make_way_for_the_next(lab, jobs):

@@ -56,12 +56,16 @@ def test_kill_while_drawing__needs_no_unlocking(lab):
     assert (lab.results / "study/report.html").exists()
 
 
-def test_live_run__keeps_its_lock(lab):
+def test_live_run__is_left_alone_by_a_run_from_another_folder(lab):
     lab.write(long_study())
     process = lab.start_snakemake()
     wait_until(lab.cubes)
     os.killpg(process.pid, signal.SIGSTOP)
-    assert "cannot be locked" in lab.snakemake(succeeds=False)
+    shards = list(lab.results.glob("study/.plans/*/*.shard.json"))
+    elsewhere = ("--directory", "elsewhere", "--config", f"results={lab.results}")
+    output = lab.snakemake(*elsewhere, study=lab.folder / "study.yaml", succeeds=False)
+    assert f"another run is writing {lab.results / 'study'} (process {process.pid} " in output
+    assert [shard.exists() for shard in shards] == [True]
 
 
 def assert_fails_clearly(lab, process):

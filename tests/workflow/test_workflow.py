@@ -43,6 +43,7 @@ def test_life_of_a_study__simulates_each_run_once(lab):
     xr.testing.assert_equal(lab.map(), first)
 
     assert not (lab.results / "study/claims.csv").exists()
+    assert {path.stem for path in lab.results.glob("study/figures/*")} == {"map"}
 
     shutil.rmtree(lab.results / "study")
     lab.snakemake()

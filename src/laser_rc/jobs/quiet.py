@@ -4,6 +4,7 @@ import io
 import logging
 import sys
 from contextlib import redirect_stderr
+from typing import Any
 
 from snakemake import cli
 from snakemake.exceptions import print_exception
@@ -23,40 +24,45 @@ class _HeldLog(logging.Filter):
     def __init__(self) -> None:
         super().__init__()
         self.records: list[logging.LogRecord] = []
+        self._terminal: logging.Handler | None = None
 
     def filter(self, record: logging.LogRecord) -> bool:
-        # Snakemake makes its handlers anew after we begin, so they are fitted as records pass.
-        for handler in self._terminals():
-            handler.addFilter(self._hold)
+        # Snakemake makes its handlers after we begin, so this looks for them as records pass.
+        for handler in logger.handlers:
+            if handler.name == "DefaultStreamHandler":
+                self._terminal = handler
+                handler.addFilter(self._hold)
         return True
 
     def _hold(self, record: logging.LogRecord) -> bool:
         self.records.append(record)
         return False
 
-    def _terminals(self) -> list[logging.Handler]:
-        self._found = [each for each in logger.handlers if each.name == "DefaultStreamHandler"]
-        return self._found
-
     def release(self) -> None:
         logger.removeFilter(self)
-        for handler in self._found if self.records else ():
-            handler.removeFilter(self._hold)
+        if self._terminal:
+            self._terminal.removeFilter(self._hold)
             for record in self.records:
-                handler.handle(record)
+                self._terminal.handle(record)
+
+
+def _parse(arguments: list[str]) -> tuple[Any, Any]:
+    """Snakemake's parser and options, without its note on which profiles it uses."""
+    printed = io.StringIO()
+    try:
+        with redirect_stderr(printed):
+            return cli.parse_args(arguments)
+    except SystemExit:
+        sys.stderr.write(printed.getvalue())
+        raise
 
 
 def run_snakemake(arguments: list[str]) -> int:
     """The exit status. Only a call that executes the workflow is quiet, and not a dry run."""
     sys.argv = ["snakemake", *arguments]  # for its log
-    held, notes = _HeldLog(), io.StringIO()
+    held = _HeldLog()
     try:
-        try:
-            with redirect_stderr(notes):  # it names its profiles
-                parser, options = cli.parse_args(arguments)
-        except SystemExit:
-            sys.stderr.write(notes.getvalue())
-            raise
+        parser, options = _parse(arguments)
         if not (options.dryrun or options.verbose or options.printshellcmds or options.debug_dag):
             logger.addFilter(held)
             logging.raiseExceptions = False  # a log on a full disk must not bury the cause
@@ -71,7 +77,7 @@ def run_snakemake(arguments: list[str]) -> int:
         return 0 if succeeded else 1
     session.finish(succeeded)
     if not succeeded:
-        for cause in causes(held.records)[-_MOST_CAUSES:]:
+        for cause in [] if session.was_interrupted else causes(held.records)[-_MOST_CAUSES:]:
             say(f"laser-rc: {cause}")
         say("The study is unfinished. Its finished runs are kept, and the same command goes on.")
         for log in session.logs:
@@ -94,5 +100,7 @@ def causes(records: list[logging.LogRecord]) -> list[str]:
         elif "\nlaser-rc: " in text:
             found.append(cause_in(text))
         elif not any(words in text for words in _SAYS_NOTHING):
+            if "Traceback (most recent" in text:  # it is in the log
+                text = text.strip().splitlines()[-1]
             found.append(text.removeprefix("WorkflowError:").strip())
     return list(dict.fromkeys(found))

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import math
 import os
 import signal
 import sys
@@ -54,6 +55,13 @@ def _package_source() -> bytes:
     return b"".join(path.read_bytes() for path in files if path.suffix in (".py", ".html"))
 
 
+def _duration(hours: float) -> str:
+    if hours >= 1.5:
+        return f"{hours:,.1f} h"
+    seconds = math.ceil(hours * 3600)
+    return f"{seconds} s" if seconds < 100 else f"{seconds / 60:.0f} min"
+
+
 @contextmanager
 def _exiting_on_error() -> Iterator[None]:
     try:
@@ -102,6 +110,7 @@ class Session:
         gc.freeze()  # or exiting would walk a large plan several more times
         self._held = ExitStack()
         self._has_started = self._has_finished = False
+        self.was_interrupted = False
         self.logs: list[str] = []
 
     @classmethod
@@ -177,12 +186,11 @@ class Session:
         stored = f"{self.study.name}: {counts['done']:,} of {counts['total']:,} runs are stored"
         if not self._shards:
             return f"{stored}; bringing the maps, figures and report up to date."
-        minutes = counts["core_hours"] * 60
-        time = f"{minutes:.2g} core-minutes" if minutes < 90 else f"{minutes / 60:,.1f} core-hours"
         jobs = f"{counts['jobs']:,} job{'s' * (counts['jobs'] > 1)}"
         return (
             f"{stored}; {counts['total'] - counts['done']:,} to simulate and "
-            f"{counts['unscored']:,} to score, in {jobs} of about {time} in all."
+            f"{counts['unscored']:,} to score, in {jobs} "
+            f"(about {_duration(counts['core_hours'])} of one core)."
         )
 
     def finish(self, succeeded: bool) -> None:
@@ -200,6 +208,7 @@ class Session:
                 print(f"The report is {self.outputs.report}", flush=True)
 
     def _interrupt(self, *_: object) -> None:
+        self.was_interrupted = True
         # Snakemake waits for local jobs, which a signal to it alone does not reach.
         self.plan.withdraw_shards()
         raise KeyboardInterrupt

@@ -52,7 +52,7 @@ class WatchfulExecutor(plugin.Executor):
         self._offers: dict[tuple[str, ...], list[slurm.Size]] = {}
         self._cut_short: dict[Any, float | None] = {}
         """The work that was left when a job was sent with less time than it asked for."""
-        self._answered_at = time.monotonic()
+        self._silent_since: float | None = None
         self._said: set[str] = set()
         super().__init__(workflow, logger)  # last, because it starts the thread that polls
 
@@ -112,10 +112,11 @@ class WatchfulExecutor(plugin.Executor):
             queue = slurm.queue(sorted(self._clusters))
         except slurm.NoAnswer as error:
             self._say(f"SLURM does not answer ({error}); still trying.", topic="no answer")
-            if time.monotonic() - self._answered_at > _MOST_SECONDS_UNANSWERED:
+            self._silent_since = self._silent_since or time.monotonic()
+            if time.monotonic() - self._silent_since > _MOST_SECONDS_UNANSWERED:
                 self._stop(f"SLURM has stopped answering ({error}); run the same command later")
             return None
-        self._answered_at = time.monotonic()
+        self._silent_since = None
         return queue
 
     def _send_again(self, queue: dict[str, slurm.Queued]) -> None:
@@ -150,8 +151,8 @@ class WatchfulExecutor(plugin.Executor):
             return "COMPLETED"
         state = slurm.ending_in(self._log(info))
         # A shared file system may show the outputs late.
-        waited = time.monotonic() - info.aux.setdefault("missed_at", time.monotonic())
-        is_early = waited < self.workflow.execution_settings.latency_wait
+        missed_at = info.aux.setdefault("missed_at", time.monotonic())
+        is_early = time.monotonic() - missed_at < self.workflow.execution_settings.latency_wait
         return "COMPLETING" if state == "GONE" and is_early else state
 
     def _settle(self, info: Any, state: str) -> None:
