@@ -25,6 +25,7 @@ class Cluster:
         monkeypatch.setattr(plugin.Executor, "run_job", self._sbatch)
         monkeypatch.setattr(plugin.Executor, "report_job_error", self.failed)
         monkeypatch.setattr(slurm_executor.WatchfulExecutor, "_fit", lambda *_: None)
+        monkeypatch.setattr(slurm_executor.shutil, "which", lambda command: command)
         monkeypatch.setattr(slurm, "queue", self._squeue)
         monkeypatch.setattr(slurm, "cancel", self.scancel)
         self.executor = slurm_executor.WatchfulExecutor(None, None)
@@ -68,6 +69,12 @@ def cluster(tmp_path, monkeypatch):
     cluster = Cluster(tmp_path, monkeypatch)
     cluster.submit()
     return cluster
+
+
+def test_machine_without_slurm__is_refused_at_once(monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(plugin.WorkflowError, match="no sbatch here"):
+        slurm_executor.WatchfulExecutor(None, None)
 
 
 def test_forgotten_job__has_finished_if_its_output_shows_in_time(cluster):

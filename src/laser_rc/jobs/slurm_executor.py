@@ -6,6 +6,7 @@ preempted, forgotten, hidden or too large, and spends a retry on each refusal of
 
 import re
 import shlex
+import shutil
 import threading
 import time
 from collections import deque
@@ -44,6 +45,9 @@ def _seconds_left(job: Any) -> float | None:
 
 class WatchfulExecutor(plugin.Executor):
     def __init__(self, workflow: Any, logger: Any) -> None:
+        for command in "sbatch", "squeue":
+            if not shutil.which(command):
+                raise WorkflowError(f"there is no {command} here; use a cluster's login node")
         self._unsent: deque[Any] = deque()
         self._sending = threading.RLock()
         self._refusal, self._refusals = "", 0

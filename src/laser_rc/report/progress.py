@@ -1,5 +1,6 @@
 """What a run shows while it works."""
 
+import shutil
 import sys
 import time
 
@@ -24,7 +25,8 @@ class ProgressBar:
         self._bar = None
         if sys.stderr.isatty():
             layout = "{desc}: {percentage:3.0f}%|{bar}| " + _WORDS
-            self._bar = tqdm(desc=name, total=1.0, bar_format=layout, dynamic_ncols=True)
+            columns, rows = shutil.get_terminal_size()  # tqdm draws nothing if they are unset
+            self._bar = tqdm(desc=name, total=1.0, bar_format=layout, ncols=columns - 1, nrows=rows)
 
     def show(self, share: float) -> None:
         """`share` is the part of the work that is done, from 0 to 1."""
