@@ -85,6 +85,12 @@ def run_snakemake(arguments: list[str]) -> int:
     return 0 if succeeded else 1
 
 
+def _without_traceback(error: str) -> str:
+    if "Traceback (most recent" in error:
+        return error.strip().splitlines()[-1]
+    return error.partition('\n  File "')[0].removeprefix("WorkflowError:").strip()
+
+
 def causes(records: list[logging.LogRecord]) -> list[str]:
     """What Snakemake's errors add to the words of local jobs, which reach the terminal."""
     found = []
@@ -100,7 +106,5 @@ def causes(records: list[logging.LogRecord]) -> list[str]:
         elif "\nlaser-rc: " in text:
             found.append(cause_in(text))
         elif not any(words in text for words in _SAYS_NOTHING):
-            if "Traceback (most recent" in text:  # it is in the log
-                text = text.strip().splitlines()[-1]
-            found.append(text.removeprefix("WorkflowError:").strip())
+            found.append(_without_traceback(text))
     return list(dict.fromkeys(found))
