@@ -5,7 +5,7 @@ UV := $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode
 .PHONY: paper env test soak test-slurm test-system lint bench pins reference
 
 paper: env
-	$(BIN)/snakemake --cores all
+	$(BIN)/laser-rc run paper
 
 env: .venv/installed
 
@@ -24,7 +24,8 @@ SEED ?= 0
 soak: env
 	$(BIN)/python -m tests.soak --size $(SIZE) --seed $(SEED)
 
-# Needs root and Debian's slurmctld, slurmd, slurm-client, munge and iproute2.
+# Needs root and Debian's slurmctld, slurmd, slurmdbd, slurm-client, munge, mariadb-server-core,
+# mariadb-client-core and iproute2.
 test-slurm: env
 	tests/slurm/with-cluster.sh $(BIN)/pytest -m system tests/slurm
 
@@ -36,6 +37,7 @@ lint: env
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 bench: env
 	$(UV) --requirement benchmarks/requirements.txt

@@ -1,5 +1,7 @@
+import html
 import json
 import os
+import re
 
 import numpy as np
 import pytest
@@ -7,9 +9,11 @@ import scipy.io
 import xarray as xr
 from matplotlib.image import imread
 
+import laser_rc
 from laser_rc import open_responses, simulate
 from laser_rc.cli import main
-from tests.lab import small_study
+from laser_rc.tasks import make_series
+from tests.lab import SHORT, small_study
 
 
 @pytest.fixture
@@ -91,7 +95,27 @@ def test_export__writes_a_grid_or_a_run_that_can_be_simulated_again(lab, command
         run.response, simulate(run.input, mask=run.mask, delay=5e-10, seed=1)
     )
     np.testing.assert_array_equal(scipy.io.loadmat("run.mat")["response"], run.response)
+    matlab = scipy.io.loadmat("run.mat", simplify_cells=True, mat_dtype=True)
+    assert matlab["response"].dtype == float
+    assert [type(matlab["parameters"][name]) for name in ("nodes", "seed", "train")] == [float] * 3
+    for name in "run.nc", "run.mat":
+        again = make_series("file", path=name, column="input", normalise=False, horizon=0, **SHORT)
+        np.testing.assert_array_equal(again.input, run.input)
     assert "exists" in command("export study.yaml map all.zarr")
+
+
+def test_plan_and_report__show_what_was_read(lab, command):
+    rows = "".join(f"{row},{row * row % 17 + 0.5}\n" for row in range(301))
+    (lab.folder / "scope.csv").write_text(f"My trace\ntime,volts\n{rows}")
+    (lab.folder / "mask.txt").write_text("0.25 -0.5 1.0\n")
+    task = {"kind": "file", "path": "scope.csv", "column": "volts"}
+    lab.write(small_study(task=task, parameters={"mask": {"path": "mask.txt"}}))
+    series, mask = (line for line in command("plan study.yaml").splitlines() if "read  " in line)
+    assert re.search(r"scope.csv.*volts.*\b3\b.*303.*301.*0\.5.*2\.5", series), series
+    assert re.search(r"mask.txt.*0\.25.*\b1\b", mask)
+    laser_rc.run("study.yaml", report=True)
+    page = html.unescape((lab.results / "study/report.html").read_text())
+    assert all(line.removeprefix("read").strip() in page for line in (series, mask))
 
 
 def test_init__never_overwrites(lab, command):

@@ -12,11 +12,12 @@ from typing import Any
 from laser_rc import __version__
 from laser_rc.jobs.plan import STUDY_VARIABLE
 from laser_rc.machine import collect_garbage_seldom, usable_cores
-from laser_rc.pipeline.survey import Survey
 from laser_rc.report.outputs import Outputs, find_store
+from laser_rc.report.ownership import check_owner
+from laser_rc.report.stale import clear_partial_figures
+from laser_rc.study.grids import Grids
 from laser_rc.study.loading import find_study, shipped
-from laser_rc.study.project import Project
-from laser_rc.validation import InputError, located
+from laser_rc.validation import InputError
 
 _STARTER_FILES = {"starter.yaml": "study.yaml", "study.schema.json": "study.schema.json"}
 
@@ -32,32 +33,35 @@ def _init(options: argparse.Namespace) -> None:
 
 
 def _run(options: argparse.Namespace) -> None:
+    from laser_rc.jobs.quiet import run_snakemake
+
     study = find_study(options.study)
-    command = [sys.executable, "-m", "snakemake", *options.snakemake]
-    command += ["--snakefile", str(shipped("workflow") / "Snakefile")]
+    command = [*options.snakemake, "--snakefile", str(shipped("workflow") / "Snakefile")]
     if options.slurm:
+        if options.cores != "all":
+            raise InputError("--cores has no effect with --slurm; set shard_cores in the study")
         command += ["--profile", str(shipped("workflow") / "profiles" / "slurm")]
     else:
-        command += ["--cores", options.cores]
+        command += ["--cores", str(usable_cores()) if options.cores == "all" else options.cores]
     given = {key: getattr(options, key) for key in ("results", "store", "scheduler")}
     if config := [f"{key}={value}" for key, value in given.items() if value is not None]:
         command += ["--config", *config]
     # With --configfile, Snakemake would read the file first and word its faults less well.
     os.environ[STUDY_VARIABLE] = str(study)
-    os.execv(sys.executable, command)
+    sys.exit(run_snakemake(command))
 
 
-def _survey(options: argparse.Namespace) -> tuple[Project, dict[str, Any]]:
-    project = Project.read(options.study)
-    with located(options.study):
-        survey = Survey(project, find_store(options.results, options.store))
-    for damage in survey.damage:
+def _progress(options: argparse.Namespace) -> tuple[Grids, dict[str, Any]]:
+    grids = Grids.read(options.study)
+    work = grids.work(find_store(options.results, options.store))
+    for damage in work.damage:
         print(f"laser-rc: {damage}", file=sys.stderr)
-    return project, survey.summary()
+    return grids, {**work.summary(), "jobs": len(grids.shards(work))}
 
 
 def _plan(options: argparse.Namespace) -> None:
-    _, summary = _survey(options)
+    grids, summary = _progress(options)
+    summary["readings"] = grids.readings()
     lines = [
         f"runs            {summary['total']:,}",
         f"already stored  {summary['done']:,}",
@@ -65,37 +69,40 @@ def _plan(options: argparse.Namespace) -> None:
         f"core-hours      {summary['core_hours']:.3g}",
         f"to be stored    {summary['bytes'] / 1e9:.3g} GB in {summary['files']:,} files",
         f"jobs            {summary['jobs']:,}",
+        *(f"read            {reading}" for reading in summary["readings"]),
     ]
     print(json.dumps(summary) if options.json else "\n".join(lines))
 
 
 def _status(options: argparse.Namespace) -> None:
-    project, summary = _survey(options)
+    grids, summary = _progress(options)
     lines = [
-        f"{project.study.name}: {summary['done']:,} of {summary['total']:,} runs done "
+        f"{grids.study.name}: {summary['done']:,} of {summary['total']:,} runs done "
         f"({summary['done'] * 100 // summary['total']}%), {summary['unscored']:,} to score, "
         f"about {summary['core_hours']:.2g} core-hours left"
     ]
     if options.draw:
-        from laser_rc.pipeline.maps import reduce_maps
         from laser_rc.report.plots.figures import save_figure
+        from laser_rc.runs.evaluate import read_scores
+        from laser_rc.study.maps import make_maps
 
-        folder = Outputs.of(options.results, project.study.name).partial
-        maps = reduce_maps(project.grids, find_store(options.results, options.store), partial=True)
+        outputs = Outputs.of(options.results, grids.study.name)
+        check_owner(outputs, grids.file)
+        clear_partial_figures(outputs, grids.study)
+        store = find_store(options.results, options.store)
+        maps = make_maps(grids, read_scores(grids.trials, store, partial=True))
         for name in maps:
-            save_figure(name, None, maps, [folder / f"{name}.png"])
-        summary["figures"] = str(folder)
-        lines.append(f"The maps so far are in {folder}")
+            save_figure(name, None, maps, [outputs.partial_figure(name)])
+        summary["figures"] = str(outputs.partial)
+        lines.append(f"The maps so far are in {outputs.partial}")
     print(json.dumps(summary) if options.json else "\n".join(lines))
 
 
 def _prune(options: argparse.Namespace) -> None:
-    from laser_rc.pipeline.prune import find_unused, size_of
+    from laser_rc.study.prune import find_unused, size_of
 
     store = find_store(options.results, options.store)
-    unused = {
-        path: size_of(path) for path in find_unused(map(Project.read, options.studies), store)
-    }
+    unused = {path: size_of(path) for path in find_unused(map(Grids.read, options.studies), store)}
     for path, size in unused.items():
         print(f"{size / 1e6:10.1f} MB  {path}")
     print(f"{len(unused):,} entries, {sum(unused.values()) / 1e9:.3g} GB, are not needed.")
@@ -110,10 +117,10 @@ def _prune(options: argparse.Namespace) -> None:
 
 
 def _export(options: argparse.Namespace) -> None:
-    from laser_rc.pipeline.export import export
+    from laser_rc.report.export import export
 
     at = dict(choice.partition("=")[::2] for choice in options.at)
-    grid = Project.read(options.study).grid(options.sweep)
+    grid = Grids.read(options.study).grid(options.sweep)
     export(grid, find_store(options.results, options.store), options.target, at)
     print(f"Wrote {options.target}")
 
@@ -145,7 +152,7 @@ def _parser() -> argparse.ArgumentParser:
     init.add_argument("folder", nargs="?", type=Path, default=Path())
 
     run = command(_run, "run or resume a study; arguments after -- go to Snakemake")
-    run.add_argument("--cores", type=_cores, default=str(usable_cores()), help="default: all")
+    run.add_argument("--cores", type=_cores, default="all", help="default: all")
     run.add_argument("--slurm", action="store_true", help="submit the work as SLURM jobs")
     run.add_argument(
         "--scheduler", metavar="ADDRESS", help="a dask scheduler, or its scheduler file"

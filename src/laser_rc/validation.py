@@ -70,11 +70,11 @@ def unknown(what: str, name: object, known: Iterable[str]) -> str:
 
 
 def count_of_cores(name: str, given: Any) -> int | None:
-    if given is not None and (
-        not isinstance(given, Integral) or isinstance(given, bool) or int(given) < 1
-    ):
+    if given is None:
+        return None
+    if isinstance(given, bool) or not isinstance(given, Integral) or int(given) < 1:
         raise InputError(f"{name}: give a whole number of 1 or more, not {given!r}")
-    return given and int(given)
+    return int(given)
 
 
 def listed(package: str, *homes: str) -> list[Any]:

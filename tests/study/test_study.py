@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from laser_rc.study import reference
 from laser_rc.study.axes import Range
-from laser_rc.study.loading import _Loader
 from laser_rc.study.grids import Grids
+from laser_rc.study.loading import _Loader
 from laser_rc.validation import InputError
 from tests.lab import ROOT, SHORT, small_study
 
@@ -132,7 +132,8 @@ def test_setting__that_would_be_ignored_or_mislead_is_refused(lab, study, words)
 
 def test_names__stay_as_they_were_typed(lab):
     text = (
-        "name: 007\ntasks:\n  1.0: {kind: pattern}\nsweeps:\n  1.1: {task: 1.0}\n  1.10: {task: 1.0}\n"
+        "name: 007\ntasks:\n  1.0: {kind: pattern}\n"
+        "sweeps:\n  1.1: {task: 1.0}\n  1.10: {task: 1.0}\n"
         "figures:\n  true: {panels: [{sweep: 1.10}]}\n"
     )
     study = Grids.read(lab.write(text)).study

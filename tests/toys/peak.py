@@ -2,7 +2,7 @@ import numpy as np
 
 from laser_rc.measures.base import Dimension, Measure, Quantity
 
-_POWER = Dimension("power", "power", count=lambda reservoir, task: reservoir.nodes)
+_POWER = Dimension("power", "power", length=lambda reservoir, task: reservoir.nodes)
 
 
 class Peak(Measure):

@@ -1,22 +1,27 @@
 import json
 import os
+import shutil
 
+import pytest
 from distributed import Security
 
-from tests.lab import long_study, small_study, wait_until
+import laser_rc
+from laser_rc.validation import InputError
+from tests.lab import ROOT, long_study, small_study, wait_until
 
 ON_LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
 
 
-def start_cluster(lab, *options, env=None):
-    """A scheduler and two worker processes; gives the address and the workers."""
+def start_cluster(lab, *options, env=None, workers=2):
+    """A scheduler and its worker processes; gives the address and the workers."""
     file = lab.folder / "scheduler.json"
     common = (*ON_LOOPBACK, "--scheduler-file", file, *options)
     lab.start("dask", "scheduler", "--port", 0, *common, env=env)
     worker = ("dask", "worker", "--nthreads", 1, "--no-nanny", "--local-directory", "scratch")
-    workers = [lab.start(*worker, *common, env=env) for _ in range(2)]
-    wait_until(lambda: all("Registered to" in each.log.read_text() for each in workers))
-    return json.loads(file.read_text())["address"], workers
+    started = [lab.start(*worker, *common, env=env) for _ in range(workers)]
+    wait_until(lambda: file.exists() and file.read_text().endswith("}"))
+    wait_until(lambda: all("Registered to" in each.log.read_text() for each in started))
+    return json.loads(file.read_text())["address"], started
 
 
 def test_cluster__gives_the_local_map_although_a_worker_is_killed(lab):
@@ -47,3 +52,21 @@ def test_scheduler_file__works_with_dasks_tls_settings(lab):
     lab.command("run", "study.yaml", "--scheduler", "scheduler.json", env=env)
     lab.assert_map_is_right(small_study())
     assert "Receive client connection" in (lab.folder / "output-0.log").read_text()
+
+
+def test_worker_with_other_code__is_refused_and_stores_nothing(lab):
+    package = lab.folder / "other/laser_rc"
+    shutil.copytree(ROOT / "src/laser_rc", package)
+    (package / "version.py").write_text((package / "version.py").read_text().replace('"0.', '"9.'))
+    address, _ = start_cluster(lab, env=os.environ | {"PYTHONPATH": str(package.parent)}, workers=1)
+    with pytest.raises(InputError, match=r"a worker has another laser-rc \(9\."):
+        laser_rc.run(small_study(), results=lab.results, scheduler=address)
+    assert not [*lab.cubes(), *lab.store.scores.glob("*")]
+
+
+def test_scheduler_without_workers__says_so_and_then_stops(lab):
+    address, _ = start_cluster(lab, workers=0)
+    lab.write(small_study(worker_minutes=0.01))
+    output = lab.command("run", "study.yaml", "--scheduler", address, succeeds=False)
+    assert "has no workers; waiting" in output
+    assert "has had no workers for 0.01 minutes; start some" in output

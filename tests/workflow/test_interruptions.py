@@ -56,12 +56,16 @@ def test_kill_while_drawing__needs_no_unlocking(lab):
     assert (lab.results / "study/report.html").exists()
 
 
-def test_live_run__keeps_its_lock(lab):
+def test_live_run__is_left_alone_by_a_run_from_another_folder(lab):
     lab.write(long_study())
     process = lab.start_snakemake()
     wait_until(lab.cubes)
     os.killpg(process.pid, signal.SIGSTOP)
-    assert "cannot be locked" in lab.snakemake(succeeds=False)
+    shards = list(lab.results.glob("study/.plans/*/*.shard.json"))
+    elsewhere = ("--directory", "elsewhere", "--config", f"results={lab.results}")
+    output = lab.snakemake(*elsewhere, study=lab.folder / "study.yaml", succeeds=False)
+    assert f"another run is writing {lab.results / 'study'} (process {process.pid} " in output
+    assert [shard.exists() for shard in shards] == [True]
 
 
 def assert_fails_clearly(lab, process):
@@ -69,7 +73,7 @@ def assert_fails_clearly(lab, process):
     assert "cannot write to the store" in output
     assert "Traceback" not in output
     assert not list(lab.store.unfinished.iterdir())
-    assert not lab.survey().damage
+    assert not lab.work().damage
     return output
 
 
@@ -82,6 +86,18 @@ def test_failed_write__gives_a_clear_error_and_damages_nothing(lab):
     assert_fails_clearly(lab, lab.start_snakemake(preexec_fn=limit_file_size))
     lab.snakemake()
     lab.assert_map_is_right(study)
+
+
+def test_no_room_for_a_map__gives_its_cause_and_no_half_file(lab):
+    def limit_file_size():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (25_000, 25_000))
+
+    study = small_study(sweep={"measure": "output"}, seeds=16)
+    lab.compute(study)
+    output = lab.command("run", "study.yaml", preexec_fn=limit_file_size, succeeds=False)
+    assert "File too large: 'results/study/maps/map.nc'" in output
+    assert "Traceback" not in output
+    assert not list(lab.results.glob("study/maps/*"))
 
 
 @pytest.mark.system

@@ -8,10 +8,10 @@ import psutil
 import pytest
 import xarray as xr
 import yaml
+from laser_rc.study.prune import find_unused
+from laser_rc.study.grids import Grids
 
-from laser_rc.pipeline.prune import find_unused
 from laser_rc.report.map_files import read_map
-from laser_rc.study.project import Project
 from laser_rc.study.selection import best_cell
 from tests.damage import DAMAGE
 from tests.lab import ROOT, long_study, small_study, wait_until
@@ -43,6 +43,7 @@ def test_life_of_a_study__simulates_each_run_once(lab):
     xr.testing.assert_equal(lab.map(), first)
 
     assert not (lab.results / "study/claims.csv").exists()
+    assert {path.stem for path in lab.results.glob("study/figures/*")} == {"map"}
 
     shutil.rmtree(lab.results / "study")
     lab.snakemake()
@@ -96,7 +97,7 @@ def test_editing_the_study_and_its_data__changes_nothing_in_flight(lab):
     series = np.sin(np.arange(2000.0))
     np.savetxt(lab.folder / "data.txt", series)
     lab.write(study)
-    assert len(lab.survey().shards()) > 1
+    assert len(lab.shards()) > 1
     process = lab.start_snakemake()
     wait_until(lambda: list(lab.results.glob("study/.plans/*/needs.json")))
     lab.write("broken: [")
@@ -164,7 +165,7 @@ def test_users_text__stays_text_everywhere(lab):
 )
 def test_example__runs_and_its_resolved_study_names_the_same_runs(lab, path):
     lab.snakemake(study=path)
-    folder, study = lab.results / path.stem, Project.read(path).study
+    folder, study = lab.results / path.stem, Grids.read(path).study
     for name, sweep in study.sweeps.items():
         found = lab.map(path.stem, name)
         assert np.isfinite(found[found.attrs["measure"]]).all()
@@ -174,8 +175,8 @@ def test_example__runs_and_its_resolved_study_names_the_same_runs(lab, path):
             assert best_cell(confirmed) == best_cell(found) | {"input_seed": 1000}
             assert confirmed.seed.values.tolist() == [2, 3, 4, 5]
     shutil.copy(folder / "study.yaml", lab.folder)
-    assert not lab.survey().batches
-    assert not find_unused([Project.read(path)], lab.store)
+    assert not lab.work().batches
+    assert not find_unused([Grids.read(path)], lab.store)
     assert "numba" in yaml.safe_load((folder / "study.yaml").read_bytes())["versions"]
 
 

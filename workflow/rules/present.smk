@@ -4,20 +4,22 @@
 localrules:
     all,
     reduce_maps,
-    check_claims,
-    draw_figures,
     write_report,
 
 
 onstart:
-    session.start()
+    session.start(log)
     if workflow.local_exec:
         # The limit on submissions protects clusters. Here its timer only delays the exit by 1 s.
         workflow.scheduler.job_rate_limiter = None
 
 
 onsuccess:
-    print(f"The report is {session.outputs.report}", file=sys.stderr)
+    session.finish(succeeded=True)
+
+
+onerror:
+    session.finish(succeeded=False)
 
 
 rule all:
@@ -25,7 +27,8 @@ rule all:
         session.receipts,
         PLAN.summary,
         session.maps,
-        session.conclusions,
+        session.claims,
+        CONFIRMATIONS,
         session.figures,
         session.outputs.study,
         session.outputs.report,
@@ -37,42 +40,24 @@ rule reduce_maps:
     output:
         PLAN.summary,
         session.maps,
-        report(str(session.outputs.study), category="Study"),
+        [report(str(path), category="Study") for path in (session.outputs.study, *session.claims)],
     shell:
         "exec {JOB:q} reduce_maps"
-
-
-rule check_claims:
-    input:
-        session.maps,
-    output:
-        report(str(session.outputs.claims), category="Study"),
-    # It is brief, and need not keep the figures waiting for a core.
-    threads: 0
-    shell:
-        "exec {JOB:q} check_claims"
-
-
-rule draw_figures:
-    input:
-        session.maps,
-    output:
-        [
-            report(str(path), category="Figures") if path.suffix == ".png" else path
-            for path in session.figures
-        ],
-    threads: 8
-    shell:
-        "exec {JOB:q} draw_figures {threads}"
 
 
 rule write_report:
     input:
         PLAN.summary,
+        session.maps,
         session.outputs.study,
-        session.conclusions,
-        session.figures,
+        session.claims,
+        CONFIRMATIONS,
     output:
+        [
+            report(str(path), category="Figures") if path.suffix == ".png" else path
+            for path in session.figures
+        ],
         session.outputs.report,
+    threads: min(8, usable_cores())
     shell:
-        "exec {JOB:q} write_report"
+        "exec {JOB:q} write_report {threads}"

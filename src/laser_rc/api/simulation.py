@@ -83,7 +83,7 @@ class _Runs:
 
 
 def _checked_peak(input_peak: Any) -> float:
-    if isinstance(input_peak, int | float | np.number) and 0 <= input_peak < math.inf:  # type: ignore[operator]
+    if isinstance(input_peak, int | float | np.number) and 0 <= input_peak < math.inf:
         return float(input_peak)
     raise InputError(f"input_peak: give the largest |u| that will come, not {input_peak!r:.40}")
 

@@ -16,7 +16,6 @@ from laser_rc.report.preflight import check_outputs, check_room
 from laser_rc.report.progress import ProgressBar
 from laser_rc.runs.evaluate import Workers, evaluate
 from laser_rc.runs.work import Work
-from laser_rc.store.folder import remove
 from laser_rc.study.grids import Grids
 from laser_rc.study.maps import best_indices, make_maps
 from laser_rc.validation import InputError, count_of_cores
@@ -106,7 +105,6 @@ def _report(
     from laser_rc.report.results import replace_results, write_maps
 
     sweeps = replace_results(outputs, grids, maps)
-    remove(outputs.plans)  # or the workflow would take these maps for those of its last plan
     for name in figure_names(grids.study):
         save_named_figure(outputs, grids.study, maps, name)
     write_page(

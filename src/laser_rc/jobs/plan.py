@@ -7,14 +7,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from laser_rc.report.outputs import Outputs
-from laser_rc.store.folder import Store, remove
-from laser_rc.study.costs import job_memory
-from laser_rc.study.inputs import Inputs
-from laser_rc.study.project import Project
+from laser_rc.report.outputs import Outputs, write_whole
+from laser_rc.report.summary import Summary
+from laser_rc.runs.batches import Batch
+from laser_rc.runs.costs import job_memory
+from laser_rc.store.folder import Store
+from laser_rc.study.grids import Grids
 from laser_rc.study.schema import Study
-from laser_rc.study.work import Batch, Place
+from laser_rc.study.task_data import FrozenTaskCache
 
+CONFIRMATION = "confirmation"
+"""The name of the job that scores all best cells afresh."""
 # Jobs get these from the environment, so no user's text is ever part of a shell command.
 PLAN_VARIABLE = "LASER_RC_PLAN"
 SCHEDULER_VARIABLE = "LASER_RC_SCHEDULER"
@@ -48,9 +51,7 @@ class Needs(NamedTuple):
 
 
 def _write_json(path: Path, content: Any) -> None:
-    draft = path.with_suffix(".draft")
-    draft.write_text(json.dumps(content))
-    draft.replace(path)
+    write_whole(path, json.dumps(content).encode())
 
 
 @dataclass(frozen=True)
@@ -75,8 +76,8 @@ class Plan:
     def receipt(self, shard: str) -> Path:
         return self.folder / f"{shard}.done"
 
-    def receipts(self, prefix: str = "") -> list[Path]:
-        return sorted(self.folder.glob(f"{prefix}*.done"))
+    def receipts(self) -> list[Path]:
+        return sorted(self.folder.glob("*.done"))
 
     def write_receipt(self, shard: str, **facts: float) -> None:
         _write_json(self.receipt(shard), facts)
@@ -85,28 +86,46 @@ class Plan:
     def read_receipt(path: Path) -> dict[str, float]:
         return dict(json.loads(path.read_bytes()))
 
+    def progress(self, job: str) -> Path:
+        return self.folder / f"{job}.left"
+
+    def note_seconds_left(self, job: str, seconds: float) -> None:
+        _write_json(self.progress(job), seconds)
+
+    def seconds_left(self, job: str) -> float | None:
+        """The estimate of a job's remaining work, once it has finished a batch."""
+        try:
+            return float(self.progress(job).read_bytes())
+        except (OSError, ValueError):
+            return None
+
     def needs(self, job: str) -> Needs:
         return Needs(*self.read("needs")[job])
 
-    @property
-    def study_folder(self) -> Path:
-        return Path(self.read("study")["study_folder"])
-
-    def freeze(self, project: Project, store: Store) -> None:
+    def freeze(self, grids: Grids, store: Store) -> None:
         self.folder.mkdir(parents=True, exist_ok=True)
         if not (self.folder / "study.json").exists():
-            project.inputs.freeze(self.folder)
+            grids.tasks.freeze(self.folder)
             frozen = {
-                "study": project.study.model_dump(mode="json", exclude_unset=True),
-                "study_folder": str(project.inputs.folder),
+                "study": grids.study.model_dump(mode="json", exclude_unset=True),
+                "study_folder": str(grids.folder),
+                "readings": grids.readings(),
                 "store": str(store.path),
             }
-            _write_json(self.folder / "study.json", frozen)
+            self.write("study", frozen)
 
-    def thaw(self) -> tuple[Project, Store]:
-        frozen = self.read("study")
-        project = Project(Study.model_validate(frozen["study"]), Inputs(self.folder, frozen=True))
-        return project, Store(Path(frozen["store"]))
+    def study(self) -> Study:
+        return Study.model_validate(self.read("study")["study"])
+
+    def thaw(self) -> tuple[Grids, Store]:
+        frozen, grids = self.read("study"), Grids(self.study(), FrozenTaskCache(self.folder))
+        grids.folder = Path(frozen["study_folder"])
+        return grids, Store(Path(frozen["store"]))
+
+    def summaries(self) -> tuple[dict[str, Summary], dict[str, Summary]]:
+        """Of the maps, and of the confirmations that have been made."""
+        is_confirmed = (self.folder / f"{CONFIRMATION}.json").exists()
+        return self.read("summary"), self.read(CONFIRMATION) if is_confirmed else {}
 
     def write(self, name: str, content: Any) -> None:
         _write_json(self.folder / f"{name}.json", content)
@@ -114,16 +133,12 @@ class Plan:
     def read(self, name: str) -> Any:
         return json.loads((self.folder / f"{name}.json").read_bytes())
 
-    def add_shard(self, name: str, batches: list[Batch], all_seconds: float) -> None:
-        places = [
-            p for batch in batches for demand in batch.demands for p in demand.places.values()
-        ]
-        self.write(f"{name}.shard", {"places": sorted(places), "all_seconds": all_seconds})
+    def add_shard(self, name: str, batches: list[Batch]) -> None:
+        self.write(f"{name}.shard", sorted(p for batch in batches for p in batch.positions()))
 
-    def shard(self, name: str) -> tuple[list[Place], float]:
-        """A shard's places, and the estimated time of all shards that were planned with it."""
-        content = self.read(f"{name}.shard")
-        return [tuple(place) for place in content["places"]], content["all_seconds"]
+    def shard(self, name: str) -> list[int]:
+        """The positions of its trials among the study's."""
+        return list(self.read(f"{name}.shard"))
 
     def is_withdrawn(self, shard: str) -> bool:
         return not (self.folder / f"{shard}.shard.json").exists()
@@ -132,9 +147,3 @@ class Plan:
         """Make this study's jobs stop, wherever they run, including those of a killed call."""
         for shard in self.outputs.plans.glob("*/*.shard.json"):
             shard.unlink(missing_ok=True)
-
-    def drop_others(self) -> None:
-        """Forget other plans, so that going back to one of them makes its maps again."""
-        for other in self.outputs.plans.iterdir():
-            if other.name != self.folder.name:
-                remove(other)

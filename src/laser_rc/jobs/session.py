@@ -1,28 +1,40 @@
 """What the workflow's main process works out before Snakemake builds its graph of jobs."""
 
+import atexit
 import gc
+import math
 import os
 import signal
 import sys
 import uuid
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import Any, ClassVar
 
-from laser_rc.jobs.locks import clear_dead_locks
-from laser_rc.jobs.plan import PLAN_VARIABLE, SCHEDULER_VARIABLE, STUDY_VARIABLE, Needs, Plan
-from laser_rc.machine import collect_garbage_seldom
-from laser_rc.pipeline.survey import Survey
-from laser_rc.report.outputs import (
-    FIGURE_FORMATS,
-    MAP_FORMATS,
-    Outputs,
-    find_store,
-    require_writable,
+from laser_rc.digest import digest
+from laser_rc.jobs.plan import (
+    CONFIRMATION,
+    PLAN_VARIABLE,
+    SCHEDULER_VARIABLE,
+    STUDY_VARIABLE,
+    Needs,
+    Plan,
 )
-from laser_rc.study.keys import digest
-from laser_rc.study.project import Project
-from laser_rc.study.work import collect_demands, every_place, pack_batches
-from laser_rc.validation import InputError, located, unknown
+from laser_rc.jobs.progress import showing_progress
+from laser_rc.machine import collect_garbage_seldom
+from laser_rc.report.lock import locked
+from laser_rc.report.outputs import FIGURE_FORMATS, MAP_FORMATS, Outputs, find_store
+from laser_rc.report.ownership import take_ownership
+from laser_rc.report.preflight import check_outputs, check_room
+from laser_rc.report.progress import say
+from laser_rc.report.summary import score_lines
+from laser_rc.runs.batches import pack_batches
+from laser_rc.runs.evaluate import threads_that_fit
+from laser_rc.runs.work import collect_demands
+from laser_rc.study.grids import Grids
+from laser_rc.validation import InputError, unknown
+from laser_rc.version import source_digest
 
 OPTIONS = ("results", "store", "scheduler")
 _MAX_JOBS = 10_000
@@ -41,97 +53,141 @@ def _options(config_args: Sequence[str]) -> dict[str, str]:
     return options
 
 
-def _package_source() -> bytes:
-    files = sorted(Path(__file__).parents[1].rglob("*"))
-    return b"".join(path.read_bytes() for path in files if path.suffix in (".py", ".html"))
+def _duration(hours: float) -> str:
+    if hours >= 1.5:
+        return f"{hours:,.1f} h"
+    seconds = math.ceil(hours * 3600)
+    return f"{seconds} s" if seconds < 100 else f"{seconds / 60:.0f} min"
+
+
+@contextmanager
+def _exiting_on_error() -> Iterator[None]:
+    try:
+        yield
+    except (InputError, OSError) as error:
+        print(f"laser-rc: {error}", file=sys.stderr, flush=True)
+        os._exit(2)  # Snakemake would answer any exception, even SystemExit, with a traceback
 
 
 class Session:
     """Checks everything and plans the work that is left. Only `start` writes results."""
 
-    def __init__(self, study_files: Sequence[str | Path], config_args: Sequence[str]) -> None:
+    current: ClassVar["Session | None"] = None
+    """The one that the Snakefile made, for the command that called Snakemake."""
+
+    def __init__(self, workflow: Any) -> None:
+        self._workflow = workflow
+        study_files = workflow.config_settings.configfiles
         if len(study_files) > 1:
             raise InputError("--configfile: give one study; studies are not merged")
-        options = _options(config_args)
+        options = _options(workflow.config_settings.config_args)
         given = study_files[0] if study_files else os.environ.pop(STUDY_VARIABLE, "paper")
-        self._project = Project.read(given)
-        self.study = self._project.study
+        self._grids = grids = Grids.read(given)
+        self.study = grids.study
         self.outputs = Outputs.of(options.get("results"), self.study.name)
-        self._store = find_store(options.get("results"), options.get("store"))
-        self._check_folders(Path(given))
-        with located(str(given)):
-            self._survey = Survey(self._project, self._store)
-        self._check_size()
+        check_outputs(self.outputs, grids.file)
+        self._work = work = grids.work(find_store(options.get("results"), options.get("store")))
+        check_room(work)
+        self._is_on_dask = "scheduler" in options
+        shards = grids.shards(work)
+        if len(shards) > _MAX_JOBS:
+            raise InputError(
+                f"{len(shards):,} jobs is past the limit of {_MAX_JOBS:,}; raise shard_minutes"
+            )
 
-        name = digest(
-            f"{self._project.identity()} {self._store.path}".encode() + _package_source(), 8
-        )
-        self.plan = Plan(self.outputs.plans / name)
+        identity = f"{grids.identity()} {grids.file} {work.store.path} {source_digest()}"
+        self.plan = Plan(self.outputs.plans / digest(identity, 8))
         # New names every time, so that no old receipt can vouch for work that is missing now.
         token = uuid.uuid4().hex[:8]
-        self._shards = {f"{token}-{i}": batches for i, batches in enumerate(self._survey.shards())}
+        self._shards = {f"{token}-{i}": batches for i, batches in enumerate(shards)}
         cores = self.study.shard_cores
         self._needs = {name: Needs.of(batches, cores) for name, batches in self._shards.items()}
-        self._needs |= {f"confirm-{sweep}": self._to_confirm(sweep) for sweep in self.confirmed}
+        if self.outputs.confirmations(self.study):
+            self._needs[CONFIRMATION] = self._to_confirm()
 
         os.environ[PLAN_VARIABLE] = str(self.plan.folder)
         os.environ[SCHEDULER_VARIABLE] = options.get("scheduler", "")
         gc.freeze()  # or exiting would walk a large plan several more times
-        self._alive = clear_dead_locks(self.outputs.folder)
+        self._held = ExitStack()
+        self._has_started = self._has_finished = False
+        self.was_interrupted = False
+        self.logs: list[str] = []
 
     @classmethod
-    def or_exit(cls, study_files: Sequence[str | Path], config_args: Sequence[str]) -> "Session":
+    def or_exit(cls, workflow: Any) -> "Session":
         collect_garbage_seldom()
-        try:
-            return cls(study_files, config_args)
-        except (InputError, OSError) as error:
-            print(f"laser-rc: {error}", file=sys.stderr, flush=True)
-            os._exit(2)  # Snakemake would answer any exception, even SystemExit, with a traceback
+        with _exiting_on_error():
+            cls.current = cls(workflow)
+        return cls.current
 
-    def _check_folders(self, study_file: Path) -> None:
-        require_writable("results", self.outputs.folder)
-        self._store.check_format()
-        if study_file.resolve() == self.outputs.study.resolve():
-            raise InputError(f"{study_file} would be overwritten by its own results; run a copy")
-
-    def _check_size(self) -> None:
-        summary = self._survey.summary()
-        if summary["jobs"]:
-            require_writable("store", self._store.path)
-        if summary["bytes"] > (free := self._store.free_bytes()):
-            raise InputError(
-                f"the study needs about {summary['bytes'] / 1e9:.3g} GB in {self._store.path}, but "
-                f"{free / 1e9:.3g} GB is free; move the store, or set `keep_responses: false`"
-            )
-        if summary["jobs"] > _MAX_JOBS:
-            raise InputError(
-                f"{summary['jobs']:,} jobs is past the limit of {_MAX_JOBS:,}; raise shard_minutes"
-            )
-
-    def _to_confirm(self, sweep: str) -> Needs:
-        """The best cell is not known yet, so this asks for what the dearest corner would need."""
-        grid, needs = self._project.grids[sweep], []
-        for corner in 0, grid.size - 1:
-            grids = self._project.confirmation(sweep, grid.place(corner)).grids
-            demands = collect_demands(grids, every_place(grids)).values()
-            for demand in demands:
-                demand.unscored = demand.unsimulated = 1
-            needs.append(Needs.of(pack_batches(demands), self.study.shard_cores))
+    def _to_confirm(self) -> Needs:
+        """The best cells are not known yet, so this asks for what the dearer corner would need."""
+        grids, needs = self._grids, []
+        for corner in 0, -1:
+            cells = {name: corner % sweep.grid.size for name, sweep in grids.sweeps.items()}
+            demands = collect_demands(enumerate(grids.confirmations(cells).trials))
+            needs.append(Needs.of(pack_batches(demands.values()), self.study.shard_cores))
         return max(needs, key=lambda need: need.seconds)
 
-    def start(self) -> None:
-        """Freeze the plan. Called once Snakemake holds its lock, and never in a dry run."""
-        for damage in self._survey.damage:
-            self._store.discard_damaged(damage)
-        self.plan.withdraw_shards()
-        self.plan.freeze(self._project, self._store)
-        all_seconds = sum(batch.seconds for batch in self._survey.batches)
-        for name, batches in self._shards.items():
-            self.plan.add_shard(name, batches, all_seconds)
-        self.plan.write("needs", self._needs)
+    @property
+    def is_executing(self) -> bool:
+        """False if Snakemake was asked for something else, such as a dry run or its report."""
+        return self._workflow.executor_plugin is not None and not self._workflow.dryrun
+
+    def start(self, logs: list[str]) -> None:
+        """Take the folder and freeze the plan. Never called in a dry run, or with nothing to do."""
+        self._has_started, self.logs = True, logs
+        atexit.register(self._held.close)
+        with _exiting_on_error(), ExitStack() as held:
+            if self._workflow.local_exec and not self._is_on_dask:
+                threads_that_fit(self._work, 1)
+            held.enter_context(locked(self.outputs))
+            take_ownership(self.outputs, self._grids.file)
+            self._freeze()
+            self._held.enter_context(held.pop_all())
         signal.signal(signal.SIGINT, self._interrupt)
+        say(self._describe_work())
+        if shards := {name: self._needs[name].seconds for name in self._shards}:
+            interval = 0.25 if self._workflow.local_exec else 2.0
+            self._held.enter_context(showing_progress(self.study.name, self.plan, shards, interval))
+
+    def _freeze(self) -> None:
+        for damage in self._work.damage:
+            self._work.store.discard_damaged(damage)
+        self.plan.withdraw_shards()
+        self.plan.freeze(self._grids, self._work.store)
+        for name, batches in self._shards.items():
+            self.plan.add_shard(name, batches)
+        self.plan.write("needs", self._needs)
+
+    def _describe_work(self) -> str:
+        counts, count = self._work.summary(), len(self._shards)
+        stored = f"{self.study.name}: {counts['done']:,} of {counts['total']:,} runs are stored"
+        if not self._shards:
+            return f"{stored}; bringing the maps, figures and report up to date."
+        jobs = f"{count:,} job{'s' * (count > 1)}"
+        return (
+            f"{stored}; {counts['total'] - counts['done']:,} to simulate and "
+            f"{counts['unscored']:,} to score, in {jobs} "
+            f"(about {_duration(counts['core_hours'])} of one core)."
+        )
+
+    def finish(self, succeeded: bool) -> None:
+        """Let go of the folder, and show the scores. Only the first call does anything."""
+        if self._has_finished:
+            return
+        self._has_finished = True
+        self._held.close()
+        # Snakemake may have been asked for only some of the files.
+        if succeeded and self.plan.summary.exists():
+            if not self._has_started:
+                say(f"{self.study.name}: everything is up to date.")
+            print(*score_lines(*self.plan.summaries()), sep="\n", flush=True)
+            if self.outputs.report.exists():
+                print(f"The report is {self.outputs.report}", flush=True)
 
     def _interrupt(self, *_: object) -> None:
+        self.was_interrupted = True
         # Snakemake waits for local jobs, which a signal to it alone does not reach.
         self.plan.withdraw_shards()
         raise KeyboardInterrupt
@@ -145,20 +201,14 @@ class Session:
         return self.plan.receipts() + [self.plan.receipt(name) for name in self._shards]
 
     @property
-    def confirmed(self) -> list[str]:
-        return [name for name, sweep in self.study.sweeps.items() if sweep.confirm]
-
-    @property
     def maps(self) -> list[Path]:
         return [self.outputs.map(sweep, end) for sweep in self.study.sweeps for end in MAP_FORMATS]
+
+    @property
+    def claims(self) -> list[Path]:
+        return [self.outputs.claims] * bool(self.study.claims)
 
     @property
     def figures(self) -> list[Path]:
         names = [*self.study.figures, *self.study.sweeps]
         return [self.outputs.figure(name, end) for name in names for end in FIGURE_FORMATS]
-
-    @property
-    def conclusions(self) -> list[Path]:
-        """The claims and confirmations, if the study has any."""
-        confirmed = [self.outputs.confirmed(s, end) for s in self.confirmed for end in MAP_FORMATS]
-        return confirmed + [self.outputs.claims] * bool(self.study.claims)

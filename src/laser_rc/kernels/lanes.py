@@ -239,7 +239,9 @@ def gather(_: Any, table: Any, places: Any) -> Any:
             found = _REALS(ir.Undefined)
             for lane in map(ir.IntType(32), range(PART)):
                 place = builder.zext(builder.extract_element(part, lane), ir.IntType(64))
-                found = builder.insert_element(found, builder.load(builder.gep(data, [place])), lane)
+                found = builder.insert_element(
+                    found, builder.load(builder.gep(data, [place])), lane
+                )
             parts.append(found)
         return cgutils.pack_array(builder, parts)
 

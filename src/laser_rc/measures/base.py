@@ -18,7 +18,7 @@ class Dimension(NamedTuple):
     name: str
     label: str
     unit: str = "1"
-    count: Callable[[Reservoir, Task], int] | None = None
+    length: Callable[[Reservoir, Task], int] | None = None
     """How many points a run has. Without it, `where:` selects the nearest point."""
     points: Callable[[int, Any], Any] = lambda count, _reservoir: np.arange(count)
     is_series: bool = False

@@ -1,7 +1,7 @@
 """What responses hold of past input."""
 
 from collections.abc import Mapping, Sequence
-from typing import ClassVar, cast
+from typing import Any, ClassVar, cast
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from laser_rc.validation import InputError
 _MAX_TARGET_VALUES = 200_000_000
 
 
-def _from_one(count: int, _: Reservoir) -> Floats:
+def _from_one(count: int, _: Reservoir) -> Any:
     return np.arange(1, count + 1)
 
 

@@ -16,8 +16,8 @@ from laser_rc.validation import InputError
 
 CHOSEN_RIDGE = Quantity("ridge penalty")
 _NMSE = Quantity("NMSE", shown={"scale": "log"})
-_SAMPLE = Dimension("sample", "test sample", count=lambda _, task: task.test, is_series=True)
-_NODE = Dimension("node", "node", count=lambda reservoir, _: reservoir.nodes, is_series=True)
+_SAMPLE = Dimension("sample", "test sample", length=lambda _, task: task.test, is_series=True)
+_NODE = Dimension("node", "node", length=lambda reservoir, _: reservoir.nodes, is_series=True)
 
 
 def require_input(measure: Measure, data: TaskData) -> None:

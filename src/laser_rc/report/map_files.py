@@ -20,7 +20,7 @@ def escape_formula(value: Any) -> Any:
 def netcdf_bytes(dataset: xr.Dataset) -> bytes:
     """Made in memory, because HDF5 meets a full disk with a crash."""
     memory = io.BytesIO()
-    dataset.to_netcdf(memory, engine="h5netcdf")  # type: ignore[call-overload]
+    dataset.to_netcdf(memory, engine="h5netcdf")
     return memory.getvalue()
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from laser_rc.store.folder import Store
-from laser_rc.study.schema import STORE_FOLDER
+from laser_rc.study.schema import STORE_FOLDER, Study
 from laser_rc.validation import InputError
 
 DEFAULT_RESULTS = "results"
@@ -60,6 +60,10 @@ class Outputs:
 
     def confirmed(self, sweep: str, extension: str = "nc") -> Path:
         return self.folder / "confirmed" / f"{sweep}.{extension}"
+
+    def confirmations(self, study: Study) -> list[Path]:
+        names = [name for name, sweep in study.sweeps.items() if sweep.confirm]
+        return [self.confirmed(name, end) for name in names for end in MAP_FORMATS]
 
     def figure(self, name: str, extension: str = "png") -> Path:
         return self.folder / "figures" / f"{name}.{extension}"

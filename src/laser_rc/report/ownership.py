@@ -6,6 +6,7 @@ from pathlib import Path
 
 from laser_rc.report.outputs import Outputs, write_whole
 from laser_rc.study.loading import load_study, shipped
+from laser_rc.study.parameters import Surroundings
 from laser_rc.validation import InputError
 
 
@@ -48,7 +49,7 @@ def _owner(outputs: Outputs, study_file: Path | None) -> Path | None:
 
 def _name(study_file: Path) -> str:
     try:
-        return load_study(study_file).name
+        return load_study(study_file, Surroundings(study_file.parent, [])).name
     except InputError:
         return study_file.stem
 

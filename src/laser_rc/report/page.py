@@ -17,7 +17,7 @@ from laser_rc.study.schema import Study
 class Effort(NamedTuple):
     """What it took to bring the store up to date."""
 
-    simulated: int
+    simulated: float
     seconds: float
 
 

@@ -12,6 +12,7 @@ from laser_rc.report.outputs import Outputs, write_whole
 from laser_rc.report.resolved import resolved_yaml
 from laser_rc.report.stale import clear_old_results
 from laser_rc.report.summary import Summary, summarise
+from laser_rc.store.folder import remove
 from laser_rc.study.grids import Grids
 from laser_rc.study.schema import Study
 
@@ -24,9 +25,14 @@ def write_maps(maps: Maps, path_of: Callable[[str, str], Path]) -> dict[str, Sum
     return {name: summarise(dataset) for name, dataset in maps.items()}
 
 
-def replace_results(outputs: Outputs, grids: Grids, maps: Maps) -> dict[str, Summary]:
+def replace_results(
+    outputs: Outputs, grids: Grids, maps: Maps, *, kept_plan: Path | None = None
+) -> dict[str, Summary]:
     """All that spoke of the old maps goes. Confirmations, figures and the page come later."""
     clear_old_results(outputs, grids.study)
+    # Or the workflow, going back to one of these plans, would take the new maps for its own.
+    for plan in set(outputs.plans.glob("*")) - {kept_plan}:
+        remove(plan)
     write_whole(outputs.study, resolved_yaml(grids).encode())
     if grids.study.claims:
         write_whole(outputs.claims, _claims_table(grids.study, maps).encode())

@@ -80,7 +80,8 @@ class BatchTask:
 
     def _simulate(self, keys: list[str], stop: threading.Event | None) -> dict[str, Floats]:
         free = _workspace(sum(samples * nodes for samples, nodes, _ in map(self._cube_of, keys)))
-        cubes, responses = [], {}
+        cubes = []
+        responses: dict[str, Floats] = {}
         for (samples, nodes, _), group in groupby(sorted(keys, key=self._cube_of), self._cube_of):
             own = list(group)
             cube, free = np.split(free, [len(own) * samples * nodes])

@@ -34,6 +34,6 @@ def run_on_threads(
     with ThreadPoolExecutor(max(1, min(threads, len(tasks)))) as pool:
         try:
             callbacks = [(None, None, None, after, None)]
-            dask.threaded.get(graph, list(graph), pool=pool, callbacks=callbacks)  # type: ignore[arg-type]
+            dask.threaded.get(graph, list(graph), pool=pool, callbacks=callbacks)
         finally:
             stop.set()

@@ -24,7 +24,7 @@ def collect_demands(trials: Iterable[tuple[int, Trial]]) -> dict[str, Demand]:
         keys, wanted = trial.run_keys(), {setup.scoring.key: position}
         demand = demands.get(keys[0])
         if demand is None:
-            demands[keys[0]] = Demand(cost, wanted, keys, is_baseline=setup.is_baseline)
+            demands[keys[0]] = Demand(cost, wanted, keys, len(keys), 1, setup.is_baseline)
             continue
         demand.wanted_by = (
             demand.wanted_by | wanted if demand.is_baseline else wanted | demand.wanted_by

@@ -55,7 +55,7 @@ def _check_sweep(grid: Grid) -> None:
     along = measure.quantities(grid.task)[measure.name].along
     if (
         along
-        and not along.count
+        and not along.length
         and len({along.points(2, c.reservoir)[1] for c in grid.cells()}) > 1
     ):
         raise InputError(

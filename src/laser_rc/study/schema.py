@@ -65,7 +65,8 @@ def _with_masks_read(given: Any, info: ValidationInfo) -> Any:
 Name = Annotated[str, Field(coerce_numbers_to_str=True), AfterValidator(_file_name)]
 Seeds = Annotated[Whole, Field(ge=1, le=MAX_RUNS)]
 if TYPE_CHECKING:
-    AnyTask, BaselineName = Task, str
+    AnyTask = Task
+    BaselineName = str
 else:
     _ONE_OF_THE_KINDS = Union[tuple(KINDS.values())]  # noqa: UP007
     AnyTask = Annotated[

@@ -13,9 +13,9 @@ from laser_rc.validation import InputError, named, unknown
 
 def _curve_points(grid: Grid, along: Dimension) -> Sequence[int] | None:
     """None for times and frequencies, where a number selects the nearest point."""
-    if along.count is None:
+    if along.length is None:
         return None
-    count = max(along.count(cell.reservoir, cell.scoring.data.task) for cell in grid.cells())
+    count = max(along.length(cell.reservoir, cell.scoring.data.task) for cell in grid.cells())
     points = along.points(count, grid.cell(0).reservoir)
     return range(points[0], points[-1] + 1)
 

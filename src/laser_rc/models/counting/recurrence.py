@@ -26,7 +26,10 @@ def _advance(
     steps: int,
     pumps: Any,
 ) -> tuple[Any, ...]:
-    """Each pump is replaced by its slot's light. Rates are per step. No count may take more than there is."""
+    """Each pump is replaced by its slot's light. Rates are per step.
+
+    No count may take more than there is.
+    """
     g, k, beta, eta = rates
     n, stimulated, spontaneous, oldest = state
     for slot, pump in enumerate(pumps):

@@ -86,7 +86,14 @@ def compile_kernel(width: int, method: str, detector: str, whole: bool) -> Calla
     by_events, noisy = method == "events", method != "rate-equations"
 
     def advance(
-        table: Any, words: Any, line: Any, tile: Any, slots: Any, newest: int, delay: int, steps: int
+        table: Any,
+        words: Any,
+        line: Any,
+        tile: Any,
+        slots: Any,
+        newest: int,
+        delay: int,
+        steps: int,
     ) -> None:
         """`line` is a ring that is written at the row `newest`, and read `delay` rows before it.
 
@@ -112,7 +119,10 @@ def compile_kernel(width: int, method: str, detector: str, whole: bool) -> Calla
             load(words, 2, width),
             load(words, 3, width),
         )
-        steps_left, pump = load(table, Row.STEPS_LEFT.value, width), load(table, Row.PUMP.value, width)
+        steps_left, pump = (
+            load(table, Row.STEPS_LEFT.value, width),
+            load(table, Row.PUMP.value, width),
+        )
         collected = load(table, Row.COLLECTED.value, width)
         unfollowed = load(table, Row.UNFOLLOWED.value, width)
         last_return = load(table, Row.LAST_RETURN.value, width)
@@ -127,7 +137,9 @@ def compile_kernel(width: int, method: str, detector: str, whole: bool) -> Calla
                 if some_slot_ended:
                     begins = steps_left < 0.5
                     pump = where(begins, load(tile, row, width), pump)
-                    steps_left = where(begins, load(table, Row.STEPS_PER_SLOT.value, width), steps_left)
+                    steps_left = where(
+                        begins, load(table, Row.STEPS_PER_SLOT.value, width), steps_left
+                    )
                     if not instant:
                         collected = where(begins, 0.0, collected)
                         unfollowed = where(begins, 0.0, unfollowed)
@@ -140,7 +152,9 @@ def compile_kernel(width: int, method: str, detector: str, whole: bool) -> Calla
                     places = load(words, 4, width)
                     on_time = gather(line, places)
                     store(words, 4, minimum(places + width, places + (width - line.size)))
-                arrivals = on_time + load(table, Row.LATE_SHARE.value, width) * (last_return - on_time)
+                arrivals = on_time + load(table, Row.LATE_SHARE.value, width) * (
+                    last_return - on_time
+                )
                 last_return = on_time
                 if noisy:
                     owed = in_transit + arrivals
@@ -168,7 +182,9 @@ def compile_kernel(width: int, method: str, detector: str, whole: bool) -> Calla
                 reading = collected
                 if noisy and not by_events:
                     _, _, loss, _, first_photon, _ = rates
-                    drawn = small_poisson(first_photon * minimum(gain / loss, 100.0), fraction(word, 6))
+                    drawn = small_poisson(
+                        first_photon * minimum(gain / loss, 100.0), fraction(word, 6)
+                    )
                     spontaneous = where(ends & ~counted, drawn, spontaneous)
                     state = carriers, photons, spontaneous
                     shot_noise = sqrt(unfollowed * (1 / UNIFORM_VARIANCE)) * uniform(word, 6)

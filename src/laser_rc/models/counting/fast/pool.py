@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from laser_rc.arrays import Floats
 from laser_rc.kernels.lanes import PART
@@ -66,7 +67,7 @@ class Pool:
             self._empty(lane)
 
     def advance(self, pieces: Sequence[Iterator[Floats]]) -> Iterator[None]:
-        """Turn each run's pieces from pump into light, yielding after each bounded block of work."""
+        """Turn each run's pieces from pump into light, yielding after each block of work."""
         waiting = deque(zip(self._runs, pieces, strict=True))
         # A piece is held here for as long as the kernel has its address.
         busy: dict[int, tuple[LaneRun, Iterator[Floats], Floats]] = {}
@@ -89,7 +90,7 @@ class Pool:
             due = self._run_until_a_piece_ends(np.array(list(busy)))
             yield
 
-    def _run_until_a_piece_ends(self, lanes: Floats) -> list[int]:
+    def _run_until_a_piece_ends(self, lanes: NDArray[np.int64]) -> list[int]:
         left = self._ends[lanes] - self._slots[lanes, 2]
         steps = min(int(left.min()), _STEPS_PER_CALL)
         delay = int(self._delays.max(initial=1))
@@ -108,7 +109,7 @@ class Pool:
         self._ends[lane] = piece.size * run.steps_per_slot
         return piece
 
-    def _rows_in_flight(self, run: LaneRun) -> Floats:
+    def _rows_in_flight(self, run: LaneRun) -> NDArray[np.int64]:
         return np.arange(self._newest - len(run.in_flight), self._newest)
 
     def _put_in(self, lane: int, run: LaneRun) -> None:

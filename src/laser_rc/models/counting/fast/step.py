@@ -21,7 +21,12 @@ def event_step(state: State, rates: Any, pump: Lanes, arrivals: Lanes, word: Lan
     decay, coupling, loss, eta, first_photon, dim_below = rates
     chosen = dim_below > 0.0
     carriers, photons, spontaneous, left, returning = count_events(
-        chosen, state, (pump, decay - coupling, coupling, loss, eta, first_photon), arrivals, word, True
+        chosen,
+        state,
+        (pump, decay - coupling, coupling, loss, eta, first_photon),
+        arrivals,
+        word,
+        True,
     )
     return (carriers, photons, spontaneous), left, returning, where(chosen, 0.0, 0.0), loss, chosen
 
