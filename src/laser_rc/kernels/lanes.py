@@ -173,6 +173,8 @@ _operation(operator.invert, truth=("truth", _Build.not_))
 _operation(operator.lshift, word=("word", _Build.shl))
 _operation(operator.rshift, word=("word", _Build.lshr))
 
+rounded = _function(real=("real", lambda builder, a: a))
+"""A product as a number of its own, which no sum is fused with."""
 sqrt = _function(real=("real", _llvm("sqrt")))
 floor = _function(real=("real", _llvm("floor")))
 nearest = _function(real=("real", _llvm("rint")))

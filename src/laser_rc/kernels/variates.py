@@ -1,7 +1,7 @@
 """Random numbers, with one generator in each lane."""
 
 from laser_rc.kernels.compiling import inlined
-from laser_rc.kernels.lanes import Lanes, bits_of, signed_value, where
+from laser_rc.kernels.lanes import Lanes, bits_of, from_bits, signed_value, where
 
 Generator = tuple[Lanes, Lanes, Lanes, Lanes]
 
@@ -52,8 +52,9 @@ def event_stream(word: Lanes) -> Lanes:
 
 @inlined
 def next_event(stream: Lanes) -> tuple[Lanes, Lanes, Lanes]:
-    """An exponential waiting time of mean `WAIT`, a choice on (0, 1) and the advanced stream."""
-    return _waiting_time(stream), fraction(stream, 1), stream * _POWERS[2]
+    """An exponential waiting time of mean `WAIT`, a choice on (1, 2) and the advanced stream."""
+    following = stream * _MULTIPLIER
+    return _waiting_time(following), from_bits((stream & 0x007FFFFF) | 0x3F800000), following
 
 
 @inlined

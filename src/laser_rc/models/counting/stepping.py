@@ -123,12 +123,12 @@ def delay_in_steps(laser: Laser, steps: int) -> float:
 def dim_below(laser: Laser, steps: int) -> float:
     """A lane with fewer photons takes exact events: too few happen in a step for a leap."""
     loss = laser.cavity_decay * (laser.node_spacing / steps)
-    leaving = 3 + 4 * laser.eta
+    leaving = 1.8 + 4.5 * laser.eta
     if laser.detector == "photodiode" and laser.counts_photons:
         # Rounding a leap's count to whole photons would show in a slot that gets few.
         needed = _FEWEST_ROUNDED / (steps * (1 - laser.eta))
         leaving = max(leaving, min(needed, _MOST_LEAVING_ONE_BY_ONE))
-    return max(4.0, leaving / loss)
+    return max(3 + laser.eta, leaving / loss)
 
 
 def _choose_method(laser: Laser, extent: Extent) -> tuple[str, float]:

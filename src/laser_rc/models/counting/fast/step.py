@@ -5,11 +5,9 @@ from typing import Any
 from laser_rc.kernels.compiling import inlined
 from laser_rc.kernels.lanes import Lanes, any_lane, maximum, sqrt, where
 from laser_rc.kernels.variates import UNIFORM_VARIANCE, uniform
-from laser_rc.models.counting.fast.events import count_events
+from laser_rc.models.counting.fast.events import State, count_events
 from laser_rc.models.counting.fast.leap import carriers_over_step, leap
 
-State = tuple[Lanes, Lanes, Lanes]
-"""Carriers, stimulated photons and spontaneous photons."""
 Outcome = tuple[State, Lanes, Lanes, Lanes, Lanes, Lanes]
 """The new state; the photons that left, and those of them that will return; the mean number of
 spontaneous photons that were emitted but not followed; the gain; whether events were counted."""
