@@ -56,6 +56,7 @@ class Row(IntEnum):
     UNFOLLOWED = 14
     LAST_RETURN = 15  # what the delay line gave in the step before
     IN_TRANSIT = 16  # the fraction of a photon that the delay line still owes
+    GAIN = 17  # in the step before
 
 
 @inlined
@@ -127,6 +128,7 @@ def compile_kernel(width: int, method: str, detector: str, whole: bool) -> Calla
         unfollowed = load(table, Row.UNFOLLOWED.value, width)
         last_return = load(table, Row.LAST_RETURN.value, width)
         in_transit = load(table, Row.IN_TRANSIT.value, width)
+        gain = load(table, Row.GAIN.value, width)
         oldest, some_slot_ended = (newest - delay) % len(line), True
 
         for done in range(0, steps, len(tile)):
@@ -164,7 +166,7 @@ def compile_kernel(width: int, method: str, detector: str, whole: bool) -> Calla
                 if by_events:
                     outcome = event_step(state, rates, pump, arrivals, word)
                 else:
-                    outcome = leap_step(state, rates, pump, arrivals, word, noisy)
+                    outcome = leap_step(state, rates, pump, arrivals, word, gain, noisy)
                 state, left, returning, newly_unfollowed, gain, counted = outcome
                 store(line, newest, returning)
                 newest = newest + 1 if newest + 1 < len(line) else 0
@@ -183,7 +185,7 @@ def compile_kernel(width: int, method: str, detector: str, whole: bool) -> Calla
                 if noisy and not by_events:
                     _, _, loss, _, first_photon, _ = rates
                     drawn = small_poisson(
-                        first_photon * minimum(gain / loss, 100.0), fraction(word, 6)
+                        minimum(gain * (first_photon / loss), 100.0), fraction(word, 6)
                     )
                     spontaneous = where(ends & ~counted, drawn, spontaneous)
                     state = carriers, photons, spontaneous
@@ -199,6 +201,7 @@ def compile_kernel(width: int, method: str, detector: str, whole: bool) -> Calla
         for row in range(4):
             store(words, row, generator[row])
         store(table, Row.STEPS_LEFT.value, steps_left)
+        store(table, Row.GAIN.value, gain)
         store(table, Row.PUMP.value, pump)
         store(table, Row.COLLECTED.value, collected)
         store(table, Row.UNFOLLOWED.value, unfollowed)

@@ -1,11 +1,15 @@
 """One step of a bright laser, drawn from its moments.
 
 Time is counted in steps. `gain` is β g n h, the births per photon in a step, and `loss` is k h.
+Each step waits for the one before, so formulas are arranged for short chains of operations.
 """
 
 from laser_rc.kernels.compiling import inlined
 from laser_rc.kernels.lanes import Lanes, maximum, nearest, sqrt
 from laser_rc.kernels.variates import BELL_KURTOSIS, UNIFORM_VARIANCE, bell, uniform
+
+
+_PER_UNIFORM = 1 / UNIFORM_VARIANCE
 
 
 @inlined
@@ -14,25 +18,19 @@ def carriers_over_step(
     photons: Lanes,
     arrivals: Lanes,
     supply: Lanes,
+    saturation: Lanes,
     decay: Lanes,
     coupling: Lanes,
     loss: Lanes,
 ) -> tuple[Lanes, Lanes]:
     """The carriers' mean over the step, from their slope and curvature, and that slope."""
     # One more than the photons: each also feels the carrier that its own birth used up.
-    damping = (decay + coupling) + coupling * photons
+    damping = (decay + coupling) + saturation
     rise = supply - carriers * damping
-    gain = coupling * carriers
-    photon_rise = (arrivals - loss * photons) + gain * photons
-    mean = (carriers + rise * (1 / 2 - damping * (1 / 6))) - (gain * (1 / 6)) * photon_rise
+    photon_rise = arrivals + (coupling * carriers - loss) * photons
+    bend = (coupling * (1 / 6)) * carriers
+    mean = (carriers + rise * (1 / 2 - damping * (1 / 6))) - bend * photon_rise
     return maximum(mean, 0.0), rise
-
-
-@inlined
-def _mean_growth(net_gain: Lanes) -> Lanes:
-    """(exp(x) - 1) / x, what becomes of a photon that arrives at a random time in the step."""
-    square = net_gain * net_gain
-    return (1.0 + net_gain * (1 / 2)) + square * (1 / 6 + net_gain * (1 / 24) + square * (1 / 120))
 
 
 @inlined
@@ -41,29 +39,32 @@ def leap(
     arrivals: Lanes,
     seeds: Lanes,
     gain: Lanes,
+    net_gain: Lanes,
     loss: Lanes,
     eta: Lanes,
     saturation: Lanes,
-    gain_rise: Lanes,
+    carrier_rise: Lanes,
     word: Lanes,
     noisy: bool,
-) -> tuple[Lanes, Lanes, Lanes]:
+) -> tuple[Lanes, Lanes, Lanes, Lanes]:
     """Draw the step from the moments of the linear birth-death process.
 
-    `seeds` is the mean number of spontaneous photons that join the stimulated ones, `saturation`
-    is β g S h, and `gain_rise` the gain's change in the step. Returns the photons at the end,
-    those that left, and those among them that will come back.
+    `seeds` is the mean number of spontaneous photons that join the stimulated ones, and
+    `saturation` is β g S h. Returns the photons at the end, those that were born, those that left,
+    and those among them that will come back.
     """
-    net_gain = gain - loss
-    growth = _mean_growth(net_gain)
+    # (exp(x) - 1) / x is what becomes of a photon that arrives at a random time in the step.
+    square = net_gain * net_gain
+    curve = (1 / 6 + net_gain * (1 / 24)) + square * (1 / 120)
+    growth, mean_growth = (1.0 + net_gain * 0.5) + square * curve, 0.5 + net_gain * curve
     inflow = arrivals + seeds
     slope = inflow + net_gain * photons
     expected = photons + slope * growth
-    # The mean over the step; the bracket is (growth - 1) / net_gain. A rising gain acts late.
-    average = photons + slope * (1 / 2 + net_gain * (1 / 6 + net_gain * (1 / 24)))
-    average = average - photons * (gain_rise * (1 / 12))
+    # The mean over the step. A rising gain acts late.
+    average = (photons - (saturation * (1 / 12)) * carrier_rise) + slope * mean_growth
     if not noisy:
-        return expected, loss * average, eta * (loss * average)
+        left = loss * average
+        return expected, (expected - (photons + arrivals)) + left, left, eta * left
 
     # Chance births lower the gain for the rest of the step, which takes back some of their noise.
     turnover = loss + gain * maximum(1.0 - saturation, 0.0)
@@ -80,9 +81,10 @@ def leap(
     # If the number ends high, it was higher on the way, but also fewer photons happened to leave.
     per_surplus = loss * 0.5 - loss_share * (1.0 - net_gain * 0.5)
     leaving = maximum(loss * average, 0.0)
-    scale = leaving * (1 / UNIFORM_VARIANCE)
-    unexplained = (1.0 - loss_share) * (1.0 + gain * (loss * (1 / 3)))
-    scatter = sqrt(scale * unexplained) * uniform(word, 3)
-    left = ((leaving - per_surplus * expected) + scatter) + per_surplus * after
-    returning = eta * left + sqrt(scale * (eta * (1.0 - eta))) * uniform(word, 4)
-    return after, left, returning
+    spread = _PER_UNIFORM + gain * (loss * (_PER_UNIFORM / 3))
+    scatter = sqrt(leaving * (spread - loss_share * spread)) * uniform(word, 3)
+    left_anyway = (leaving - per_surplus * expected) + scatter
+    left = left_anyway + per_surplus * after
+    born = (left_anyway - (photons + arrivals)) + (1.0 + per_surplus) * after
+    split = sqrt(leaving * (eta * (1.0 - eta) * _PER_UNIFORM)) * uniform(word, 4)
+    return after, born, left, eta * left + split

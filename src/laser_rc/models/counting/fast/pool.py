@@ -15,7 +15,7 @@ from laser_rc.models.counting.laser import Laser
 from laser_rc.models.counting.stepping import LANES, Shape, delay_in_steps, dim_below
 
 _STEPS_PER_CALL = 200_000
-_TILE_STEPS = 192
+_TILE_STEPS = 384
 
 
 class LaneRun:
@@ -38,6 +38,7 @@ class LaneRun:
             Row.STEPS_PER_SLOT: self.steps_per_slot,
             Row.CARRIERS: round(carriers) if shape.method == "events" else carriers,
             Row.IN_TRANSIT: 0.5,
+            Row.GAIN: laser.beta * laser.carrier_decay * step * carriers,
         }
         self.column = np.array([values.get(row, 0.0) for row in Row], np.float32)
         self.words = noise_seed(laser).generate_state(4)
@@ -125,4 +126,5 @@ class Pool:
     def _empty(self, lane: int) -> None:
         """A dark laser whose slot never ends."""
         self._table[:, lane] = self._slots[lane] = self._delays[lane] = 0
-        self._table[[Row.LOSS, Row.STEPS_LEFT], lane] = 1, np.inf
+        self._table[[Row.DECAY, Row.COUPLING, Row.LOSS], lane] = 0.1
+        self._table[Row.STEPS_LEFT, lane] = np.inf

@@ -3,7 +3,7 @@
 from typing import Any
 
 from laser_rc.kernels.compiling import inlined
-from laser_rc.kernels.lanes import Lanes, any_lane, maximum, sqrt, where
+from laser_rc.kernels.lanes import Lanes, any_lane, maximum, rounded, sqrt, where
 from laser_rc.kernels.variates import UNIFORM_VARIANCE, uniform
 from laser_rc.models.counting.fast.events import State, count_events
 from laser_rc.models.counting.fast.leap import carriers_over_step, leap
@@ -31,30 +31,32 @@ def event_step(state: State, rates: Any, pump: Lanes, arrivals: Lanes, word: Lan
 
 @inlined
 def leap_step(
-    state: State, rates: Any, pump: Lanes, arrivals: Lanes, word: Lanes, noisy: bool
+    state: State, rates: Any, pump: Lanes, arrivals: Lanes, word: Lanes, last_gain: Lanes, noisy: bool
 ) -> Outcome:
     """Carriers as a fluid. Photons leap, but are counted one by one where they are few."""
     carriers, photons, spontaneous = state
     decay, coupling, loss, eta, first_photon, dim_below = rates
     off_axis = decay - coupling
 
-    # The pump and the decay off axis bring their shot noise.
+    # The pump and the decay off axis bring their shot noise. Its size comes from the step before,
+    # so that this one need not wait for the root.
     supply = pump
     if noisy:
-        variance = maximum(pump + off_axis * carriers, 0.0) * (1 / UNIFORM_VARIANCE)
+        variance = (pump + (off_axis / coupling) * last_gain) * (1 / UNIFORM_VARIANCE)
         supply = pump + sqrt(variance) * uniform(word, 5)
+    saturation = rounded(coupling * photons)
     mean_carriers, rise = carriers_over_step(
-        carriers, photons, arrivals, supply, decay, coupling, loss
+        carriers, photons, arrivals, supply, saturation, decay, coupling, loss
     )
 
-    gain = coupling * mean_carriers
-    seeds = (1.0 - first_photon) * gain
-    saturation = coupling * photons
-    after, left, returning = leap(
-        photons, arrivals, seeds, gain, loss, eta, saturation, coupling * rise, word, noisy
+    gain, net_gain = rounded(coupling * mean_carriers), coupling * mean_carriers - loss
+    seeds, unfollowed = rounded((1.0 - first_photon) * gain), rounded(first_photon * gain)
+    after, born, left, returning = leap(
+        photons, arrivals, seeds, gain, net_gain, loss, eta, saturation, rise, word, noisy
     )
-    supplied, unfollowed = photons + arrivals, gain - seeds
-    emitted = left + (after + (unfollowed - supplied))
+    # Each photon emitted on axis has cost one carrier.
+    supplied = photons + arrivals
+    change = (supply - (off_axis + first_photon * coupling) * mean_carriers) - born
     dim = supplied < dim_below
     if noisy and any_lane(dim):
         _, counted, remaining, counted_left, counted_returning = count_events(
@@ -66,10 +68,8 @@ def leap_step(
             False,
         )
         gained = (counted - supplied) + (remaining - spontaneous)
-        emitted = where(dim, counted_left + gained, emitted)
+        change = where(dim, (supply - off_axis * mean_carriers) - (counted_left + gained), change)
         after, left = where(dim, counted, after), where(dim, counted_left, left)
         returning = where(dim, counted_returning, returning)
         unfollowed, spontaneous = where(dim, 0.0, unfollowed), remaining
-    # Each photon emitted on axis has cost one carrier.
-    carriers = (carriers + (supply - off_axis * mean_carriers)) - emitted
-    return (carriers, after, spontaneous), left, returning, unfollowed, gain, dim
+    return (carriers + change, after, spontaneous), left, returning, unfollowed, gain, dim
