@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from laser_rc.api.points import Points
 from laser_rc.arrays import Extent, Floats, as_channels
 from laser_rc.machine import free_memory, usable_cores
-from laser_rc.runs.batches import BATCH_SECONDS, Demand, pack_batches
+from laser_rc.runs.batches import Demand, pack_batches
 from laser_rc.runs.costs import Cost
 from laser_rc.runs.threads import run_on_threads, until_stopped
 from laser_rc.validation import InputError, count_of_cores
@@ -31,8 +31,9 @@ class _Runs:
             Demand(Cost(type(r), r.layout(extent), extent.samples * r.nodes), {"": position})
             for position, r in enumerate(points.reservoirs)
         ]
-        share = sum(demand.seconds for demand in demands) / (_BATCHES_PER_THREAD * threads)
-        packed = pack_batches(demands, BATCH_SECONDS if threads == 1 else min(share, BATCH_SECONDS))
+        # The more runs a batch has, the fuller its lanes stay, and nothing here is stored.
+        seconds = 1.01 * sum(demand.seconds for demand in demands) / (_BATCHES_PER_THREAD * threads)
+        packed = pack_batches(demands, seconds if threads > 1 else math.inf, math.inf)
         self._batches = [batch.positions() for batch in packed]
         self._states: dict[int, Any] = {}
 

@@ -22,6 +22,8 @@ class Layout(NamedTuple):
     """The size of a compressed value."""
     memory: float = 0
     """Bytes that the run needs beside its responses."""
+    drag: int = 0
+    """How much the run holds up the lanes beside it. Runs of like drag are put together."""
 
 
 class Reservoir(Settings):

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from laser_rc.runs.costs import Cost
 
-BATCH_SECONDS = 2.0
+_BATCH_SECONDS = 2.0
 _BATCH_BYTES, _MAX_BATCH_BYTES = 128e6, 1e9
 _MAX_BATCH_RUNS = 512
 _MAX_SHARD_RUNS = 25_000
@@ -57,7 +57,7 @@ class Batch:
         return [position for demand in self.demands for position in demand.wanted_by.values()]
 
 
-def _cut(group: list[Demand], most_seconds: float) -> Iterator[list[Demand]]:
+def _cut(group: list[Demand], most_seconds: float, most_bytes: float) -> Iterator[list[Demand]]:
     """After whole sets of lanes, unless even one set would take too much memory."""
     lanes = group[0].cost.layout.lanes
     first = runs = size = 0
@@ -67,7 +67,7 @@ def _cut(group: list[Demand], most_seconds: float) -> Iterator[list[Demand]]:
         opens_a_set = (runs - 1) // lanes < (runs - 1 + demand.runs) // lanes
         has_no_room = opens_a_set and (
             seconds + lanes * demand.seconds / demand.runs > most_seconds
-            or size + lanes * demand.cost.response_bytes > _BATCH_BYTES
+            or size + lanes * demand.cost.response_bytes > most_bytes
             or runs >= _MAX_BATCH_RUNS
         )
         if runs and (has_no_room or size + own_size > _MAX_BATCH_BYTES):
@@ -77,8 +77,8 @@ def _cut(group: list[Demand], most_seconds: float) -> Iterator[list[Demand]]:
     yield group[first:]
 
 
-def pack_batches(demands: Iterable[Demand], most_seconds: float = BATCH_SECONDS) -> list[Batch]:
-    """The longest first. Slow runs go together, since one slow lane holds up its neighbours."""
+def pack_batches(demands: Iterable[Demand], most_seconds: float = _BATCH_SECONDS, most_bytes: float = _BATCH_BYTES) -> list[Batch]:
+    """The longest first. Like runs go together, so that few lanes wait for others."""
     groups: dict[Hashable, list[Demand]] = defaultdict(list)
     for demand in demands:
         cost = demand.cost
@@ -87,8 +87,8 @@ def pack_batches(demands: Iterable[Demand], most_seconds: float = BATCH_SECONDS)
         ]
     batches = []
     for group in groups.values():
-        group.sort(key=lambda demand: (demand.cube, -demand.cost.layout.seconds))
-        batches += [Batch(part) for part in _cut(group, most_seconds)]
+        group.sort(key=lambda demand: (demand.cube, -demand.cost.layout.drag, -demand.cost.layout.seconds))
+        batches += [Batch(part) for part in _cut(group, most_seconds, most_bytes)]
     return sorted(batches, key=lambda batch: -batch.seconds)
 
 

@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     from laser_rc.models.counting.laser import Laser
 
 # One core's time for one run's share of the work.
-_SECONDS_PER_LEAP, _SECONDS_PER_DIM_STEP = 1.3e-9, 5e-9
-_SECONDS_PER_LANE_EVENT = 7e-10
+_SECONDS_PER_LEAP, _SECONDS_WHEN_DIM = 1.1e-9, 3.6e-9
+_SECONDS_PER_LANE_EVENT = 1e-9
 _SECONDS_PER_EVENT, _SECONDS_PER_RECURRENCE_STEP = 1.5e-8, 1.2e-7
 _SECONDS_PER_BIN = 5e-9
 
@@ -22,10 +22,9 @@ _SECONDS_PER_BIN = 5e-9
 def estimate_layout(laser: Laser, extent: Extent, shape: Shape) -> Layout:
     filtering = shape.filtered * shape.bins * _SECONDS_PER_BIN
     seconds = shape.samples * shape.nodes * (_seconds_per_slot(laser, extent, shape) + filtering)
-    layout = Layout(shape.kernel, seconds, shape.lanes, memory=_memory(laser, shape))
-    if laser.counts_photons:
-        return layout._replace(stored_bits=_bits_per_count(laser, extent))
-    return layout
+    bits = _bits_per_count(laser, extent) if laser.counts_photons else 26
+    drag = round(2.4 * _dim_share(laser, extent, shape))
+    return Layout(shape.kernel, seconds, shape.lanes, bits, _memory(laser, shape), drag)
 
 
 def _seconds_per_slot(laser: Laser, extent: Extent, shape: Shape) -> float:
@@ -38,11 +37,17 @@ def _seconds_per_slot(laser: Laser, extent: Extent, shape: Shape) -> float:
         return (events + 2 * shape.steps) * _SECONDS_PER_LANE_EVENT
     if shape.method == "recurrence":
         return shape.steps * _SECONDS_PER_RECURRENCE_STEP
+    return shape.steps * (_SECONDS_PER_LEAP + _dim_share(laser, extent, shape) * _SECONDS_WHEN_DIM)
+
+
+def _dim_share(laser: Laser, extent: Extent, shape: Shape) -> float:
+    """Of steps in which some lane takes events; a fit to 400 timed lasers, good to 20%."""
+    if shape.method != "fast":
+        return 0.0
     # Feedback keeps a laser lit between its bursts; a swing of the pump puts it out.
-    photons = max(0.0, laser.p_dc / (1 - laser.eta) - 1) / laser.beta
-    margin = photons * (0.03 + laser.eta) / (1 + swing)
-    dim_share = 1 / (1 + (margin / 4) ** 2) if shape.method == "fast" else 0
-    return shape.steps * (_SECONDS_PER_LEAP + dim_share * _SECONDS_PER_DIM_STEP)
+    excess = max(0.0, laser.p_dc / (1 - laser.eta) - 1)
+    margin = excess * laser.beta**-0.4 * (0.45 + laser.eta) / (1 + laser.depth * extent.rms)
+    return 1 / (1 + (margin / 1.5) ** 2)
 
 
 def _bits_per_count(laser: Laser, extent: Extent) -> float:
