@@ -13,6 +13,7 @@ env: .venv/installed
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet uv==0.14.0
 	$(UV) --requirement requirements.txt --editable .
+	$(BIN)/python -m compileall -q src
 	touch $@
 
 test: env

@@ -61,7 +61,7 @@ def test_step_without_room__ends_in_its_cause(monkeypatch, capsys, error, words)
     monkeypatch.setenv(PLAN_VARIABLE, "plan")
     monkeypatch.setattr(steps, "prepare_process", Mock())
     monkeypatch.setattr(Plan, "thaw", Mock(side_effect=error))
-    assert steps.main("reduce_maps") == 1
+    assert steps.main("reduce_maps", "1") == 1
     assert words in capsys.readouterr().err
 
 

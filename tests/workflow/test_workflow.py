@@ -8,10 +8,10 @@ import psutil
 import pytest
 import xarray as xr
 import yaml
-from laser_rc.study.prune import find_unused
-from laser_rc.study.grids import Grids
 
 from laser_rc.report.map_files import read_map
+from laser_rc.study.grids import Grids
+from laser_rc.study.prune import find_unused
 from laser_rc.study.selection import best_cell
 from tests.damage import DAMAGE
 from tests.lab import ROOT, long_study, small_study, wait_until

@@ -22,18 +22,19 @@ rule simulate_shard:
         "exec {JOB:q} simulate_shard {wildcards.job:q} {threads}"
 
 
-if CONFIRMATIONS:
+rule confirm_best:
+    input:
+        session.receipts if workflow.is_main_process else [],
+    output:
+        str(PLAN.receipt(CONFIRMATION)),
+    params:
+        name=CONFIRMATION,
+    threads: lambda wildcards: threads_for(CONFIRMATION)
+    resources:
+        mem_mb=lambda wildcards, attempt: needs(CONFIRMATION).megabytes(attempt),
+        runtime=lambda wildcards, attempt: needs(CONFIRMATION).minutes(attempt),
+    shell:
+        "exec {JOB:q} confirm_best {threads}"
 
-    rule confirm_best:
-        input:
-            str(PLAN.summary),
-        output:
-            CONFIRMATIONS,
-        params:
-            name=CONFIRMATION,
-        threads: lambda wildcards: threads_for(CONFIRMATION)
-        resources:
-            mem_mb=lambda wildcards, attempt: needs(CONFIRMATION).megabytes(attempt),
-            runtime=lambda wildcards, attempt: needs(CONFIRMATION).minutes(attempt),
-        shell:
-            "exec {JOB:q} confirm_best {threads}"
+
+ruleorder: confirm_best > simulate_shard

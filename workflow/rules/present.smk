@@ -1,10 +1,9 @@
-"""The short rules, which run beside the main process."""
+"""The short rule, which runs beside the main process."""
 
 
 localrules:
     all,
     reduce_maps,
-    write_report,
 
 
 onstart:
@@ -22,42 +21,30 @@ onerror:
     session.finish(succeeded=False)
 
 
+RECEIPTS = session.receipts + [PLAN.receipt(CONFIRMATION)] * session.confirms
+CATEGORIES = {".png": "Figures", ".yaml": "Study"}
+
+
+def for_snakemakes_report(path):
+    category = "Study" if path == session.outputs.claims else CATEGORIES.get(path.suffix)
+    return report(str(path), category=category) if category else path
+
+
 rule all:
     input:
-        session.receipts,
+        RECEIPTS,
         PLAN.summary,
-        session.maps,
-        session.claims,
-        CONFIRMATIONS,
-        session.figures,
-        session.outputs.study,
+        session.files,
         session.outputs.report,
 
 
 rule reduce_maps:
     input:
-        session.receipts,
+        RECEIPTS,
     output:
         PLAN.summary,
-        session.maps,
-        [report(str(path), category="Study") for path in (session.outputs.study, *session.claims)],
-    shell:
-        "exec {JOB:q} reduce_maps"
-
-
-rule write_report:
-    input:
-        PLAN.summary,
-        session.maps,
-        session.outputs.study,
-        session.claims,
-        CONFIRMATIONS,
-    output:
-        [
-            report(str(path), category="Figures") if path.suffix == ".png" else path
-            for path in session.figures
-        ],
+        [for_snakemakes_report(path) for path in session.files],
         session.outputs.report,
     threads: min(8, usable_cores())
     shell:
-        "exec {JOB:q} write_report {threads}"
+        "exec {JOB:q} reduce_maps {threads}"

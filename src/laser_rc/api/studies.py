@@ -77,7 +77,10 @@ def run(
         fresh = grids.confirmations(best_indices(maps))
         confirmed = _maps(fresh, fresh.work(work.store), workers, False) if fresh.sweeps else {}
         if outputs:
-            _report(outputs, grids, maps, confirmed, work.unsimulated, time.monotonic() - started)
+            from laser_rc.report.results import Effort, write_results  # imports matplotlib
+
+            effort = Effort(work.unsimulated, time.monotonic() - started)
+            write_results(outputs, grids, maps, confirmed, effort)
     return xr.DataTree.from_dict(maps | {f"{_CONFIRMED}/{n}": m for n, m in confirmed.items()})
 
 
@@ -95,26 +98,6 @@ def _maps(grids: Grids, work: Work, workers: Workers, title: str | bool) -> Maps
 
         scores = evaluate(work, workers._replace(on_progress=finished))
     return make_maps(grids, scores)
-
-
-def _report(
-    outputs: Outputs, grids: Grids, maps: Maps, confirmed: Maps, simulated: int, seconds: float
-) -> None:
-    from laser_rc.report.page import Effort, write_page
-    from laser_rc.report.plots.figures import figure_names, save_named_figure
-    from laser_rc.report.results import replace_results, write_maps
-
-    sweeps = replace_results(outputs, grids, maps)
-    for name in figure_names(grids.study):
-        save_named_figure(outputs, grids.study, maps, name)
-    write_page(
-        outputs,
-        grids.study,
-        sweeps=sweeps,
-        confirmed=write_maps(confirmed, outputs.confirmed),
-        readings=grids.readings(),
-        effort=Effort(simulated, seconds),
-    )
 
 
 def open_responses(

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from laser_rc.report.outputs import Outputs, write_whole
-from laser_rc.report.summary import Summary
 from laser_rc.runs.batches import Batch
 from laser_rc.runs.costs import job_memory
 from laser_rc.store.folder import Store
@@ -70,7 +69,7 @@ class Plan:
 
     @property
     def summary(self) -> Path:
-        """What the report says of the maps. It exists only while the maps are this plan's."""
+        """What the terminal shows of the maps. It exists only while the maps are this plan's."""
         return self.folder / "summary.json"
 
     def receipt(self, shard: str) -> Path:
@@ -109,7 +108,7 @@ class Plan:
             frozen = {
                 "study": grids.study.model_dump(mode="json", exclude_unset=True),
                 "study_folder": str(grids.folder),
-                "readings": grids.readings(),
+                "mask_readings": grids.mask_readings,
                 "store": str(store.path),
             }
             self.write("study", frozen)
@@ -119,13 +118,8 @@ class Plan:
 
     def thaw(self) -> tuple[Grids, Store]:
         frozen, grids = self.read("study"), Grids(self.study(), FrozenTaskCache(self.folder))
-        grids.folder = Path(frozen["study_folder"])
+        grids.folder, grids.mask_readings = Path(frozen["study_folder"]), frozen["mask_readings"]
         return grids, Store(Path(frozen["store"]))
-
-    def summaries(self) -> tuple[dict[str, Summary], dict[str, Summary]]:
-        """Of the maps, and of the confirmations that have been made."""
-        is_confirmed = (self.folder / f"{CONFIRMATION}.json").exists()
-        return self.read("summary"), self.read(CONFIRMATION) if is_confirmed else {}
 
     def write(self, name: str, content: Any) -> None:
         _write_json(self.folder / f"{name}.json", content)

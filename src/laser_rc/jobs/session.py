@@ -24,7 +24,7 @@ from laser_rc.jobs.plan import (
 from laser_rc.jobs.progress import showing_progress
 from laser_rc.machine import collect_garbage_seldom
 from laser_rc.report.lock import locked
-from laser_rc.report.outputs import FIGURE_FORMATS, MAP_FORMATS, Outputs, find_store
+from laser_rc.report.outputs import Outputs, find_store
 from laser_rc.report.ownership import take_ownership
 from laser_rc.report.preflight import check_outputs, check_room
 from laser_rc.report.progress import say
@@ -102,7 +102,7 @@ class Session:
         self._shards = {f"{token}-{i}": batches for i, batches in enumerate(shards)}
         cores = self.study.shard_cores
         self._needs = {name: Needs.of(batches, cores) for name, batches in self._shards.items()}
-        if self.outputs.confirmations(self.study):
+        if self.confirms:
             self._needs[CONFIRMATION] = self._to_confirm()
 
         os.environ[PLAN_VARIABLE] = str(self.plan.folder)
@@ -182,7 +182,7 @@ class Session:
         if succeeded and self.plan.summary.exists():
             if not self._has_started:
                 say(f"{self.study.name}: everything is up to date.")
-            print(*score_lines(*self.plan.summaries()), sep="\n", flush=True)
+            print(*score_lines(*self.plan.read("summary")), sep="\n", flush=True)
             if self.outputs.report.exists():
                 print(f"The report is {self.outputs.report}", flush=True)
 
@@ -198,17 +198,14 @@ class Session:
     @property
     def receipts(self) -> list[Path]:
         """Earlier ones stay listed, or Snakemake would see a changed input and start again."""
-        return self.plan.receipts() + [self.plan.receipt(name) for name in self._shards]
+        earlier = [path for path in self.plan.receipts() if path.stem != CONFIRMATION]
+        return earlier + [self.plan.receipt(name) for name in self._shards]
 
     @property
-    def maps(self) -> list[Path]:
-        return [self.outputs.map(sweep, end) for sweep in self.study.sweeps for end in MAP_FORMATS]
+    def confirms(self) -> bool:
+        return any(sweep.confirm for sweep in self.study.sweeps.values())
 
     @property
-    def claims(self) -> list[Path]:
-        return [self.outputs.claims] * bool(self.study.claims)
-
-    @property
-    def figures(self) -> list[Path]:
-        names = [*self.study.figures, *self.study.sweeps]
-        return [self.outputs.figure(name, end) for name in names for end in FIGURE_FORMATS]
+    def files(self) -> list[Path]:
+        """Those of the results folder, but for the page."""
+        return [*sorted(self.outputs.files_of(self.study)), self.outputs.study]

@@ -15,6 +15,7 @@ import numpy as np
 import platformdirs
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
+from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
 # No fastmath: every operation is rounded as IEEE 754 says, so all processors give the same bits.
@@ -57,7 +58,7 @@ class _MachineCode(NullCache):
         return folder / _BUILD / f"{self._name}-{entry}"
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
+        rtsys.initialize(context)  # all that machine code needs; a full refresh imports SciPy
         with suppress(OSError):
             path = self._path(signature, context.codegen())
             checksum, _, code = path.read_bytes().partition(b"\n")

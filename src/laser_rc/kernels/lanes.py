@@ -154,6 +154,13 @@ def _lower_word(builder: Any, a: Any, b: Any) -> Any:
     return builder.select(builder.icmp_unsigned("<", a, b), a, b)
 
 
+def _pair_product(builder: Any, a: Any, b: Any) -> Any:
+    halves, wide = (ir.VectorType(ir.IntType(bits), 2 * PART) for bits in (16, 32))
+    products = builder.mul(*(builder.sext(builder.bitcast(word, halves), wide) for word in (a, b)))
+    low, high = (_WORDS(list(range(half, 2 * PART, 2))) for half in (0, 1))
+    return builder.add(*(builder.shuffle_vector(products, products, pick) for pick in (low, high)))
+
+
 def _pair(builder: Any, a: Any, b: Any) -> Any:
     return cgutils.pack_array(builder, [a, b])
 
@@ -180,6 +187,8 @@ floor = _function(real=("real", _llvm("floor")))
 nearest = _function(real=("real", _llvm("rint")))
 maximum = _function(real=("real", _pick(">")))
 minimum = _function(real=("real", _pick("<")), word=("word", _lower_word))
+pair_product = _function(word=("word", _pair_product))
+"""Of words that hold two signed 16-bit numbers each: low × low + high × high."""
 signed_value = _function(word=("real", lambda builder, a: builder.sitofp(a, _REALS)))
 bits_of = _function(real=("word", lambda builder, a: builder.bitcast(a, _WORDS)))
 from_bits = _function(word=("real", lambda builder, a: builder.bitcast(a, _REALS)))

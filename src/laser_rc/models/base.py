@@ -22,8 +22,8 @@ class Layout(NamedTuple):
     """The size of a compressed value."""
     memory: float = 0
     """Bytes that the run needs beside its responses."""
-    drag: int = 0
-    """How much the run holds up the lanes beside it. Runs of like drag are put together."""
+    order: tuple[int, ...] = ()
+    """Runs are batched from the highest down, so that like ones go side by side."""
 
 
 class Reservoir(Settings):

@@ -65,19 +65,37 @@ class _Sums(NamedTuple):
 
     def about(self, x_mean: Floats, y_mean: Floats) -> tuple[Floats, Floats]:
         """`xx` and `xy` as they would be with these means taken off."""
-        x_rest = self.x - self.samples * x_mean
-        xx = self.xx - np.outer(x_mean, self.x) - np.outer(x_rest, x_mean)
-        return xx, self.xy - np.outer(x_mean, self.y) - np.outer(x_rest, y_mean)
+        x_column, x_rest = x_mean[:, None], (self.x - self.samples * x_mean)[:, None]
+        xx = self.xx - x_column * self.x - x_rest * x_mean
+        return xx, self.xy - x_column * self.y - x_rest * y_mean
 
     def standardised(self, scale: Floats) -> tuple[Floats, Floats]:
         """The normal equations of centred responses divided by `scale`."""
-        xx, xy = self.about(self.x / self.samples, self.y / self.samples)
-        return xx / np.outer(scale, scale), xy / scale[:, None]
+        x_mean, column = (self.x / self.samples)[:, None], scale[:, None]
+        return (self.xx - x_mean * self.x) / (column * scale), (self.xy - x_mean * self.y) / column
 
     @property
     def least_penalty(self) -> float:
         """Anything less is lost in rounding."""
         return 1e-12 * self.samples
+
+
+def _less(x: Floats, origin: Floats) -> Floats:
+    shifted = x.astype(float)
+    shifted -= origin
+    return shifted
+
+
+def _sums(x: Floats, origin: Floats, y: Floats, y_sum: Floats) -> _Sums:
+    # Unlike `@`, `dot` lets other threads run even when its result is small.
+    if np.can_cast(x.dtype, np.float32) and (origin == np.rint(origin)).all():
+        from laser_rc.kernels.gram import sums_of_counts  # imports numba
+
+        if exact := sums_of_counts(x.astype(np.float32, copy=False), origin.astype(np.float32)):
+            xy = np.dot(x.astype(float).T, y) - origin[:, None] * y_sum
+            return _Sums(len(x), exact[0], y_sum, exact[1], xy)
+    x = _less(x, origin)
+    return _Sums(len(x), np.dot(np.ones(len(x)), x), y_sum, np.dot(x.T, x), np.dot(x.T, y))
 
 
 def _penalty_path(sums: _Sums, scale: Floats, penalties: Floats) -> Floats:
@@ -91,10 +109,11 @@ def _penalty_path(sums: _Sums, scale: Floats, penalties: Floats) -> Floats:
 def _train(sums: _Sums, scale: Floats, penalties: Floats) -> Floats:
     """Weights (node, target), given each target's penalty."""
     xx, xy = sums.standardised(scale)
-    weights = np.empty_like(xy)
+    weights, diagonal = np.empty_like(xy), xx.diagonal().copy()
     for penalty in set(penalties.tolist()):
         own, shrinkage = penalties == penalty, max(penalty, sums.least_penalty)
-        weights[:, own] = np.linalg.solve(xx + shrinkage * np.eye(len(xx)), xy[:, own])
+        xx.flat[:: len(xx) + 1] = diagonal + shrinkage
+        weights[:, own] = np.linalg.solve(xx, xy[:, own])
     return weights / scale[:, None]
 
 
@@ -138,10 +157,9 @@ class RidgeReadout:
         if given.ndim != 2 or len(given) != self._samples:
             raise InputError(f"responses: give shape ({self._samples}, nodes), not {given.shape}")
         # Any row near the mean keeps the sums of squares from cancelling.
-        x = given[self._warmup :].astype(float)
-        origin = x[self._train // 2].copy()
-        x -= origin
-        early, late = (self._sums(x[s], self._y[s], y_sum) for s, y_sum in self._stretches)
+        x = given[self._warmup :]
+        origin = x[self._train // 2].astype(float)
+        early, late = (_sums(x[s], origin, self._y[s], y_sum) for s, y_sum in self._stretches)
         whole = _Sums(*(a + b for a, b in zip(early, late, strict=True)))  # type: ignore[operator]
         variance = np.diag(whole.xx) / whole.samples - (whole.x / whole.samples) ** 2
         scale = np.sqrt(np.where(variance > 0, variance, 1.0))
@@ -150,18 +168,13 @@ class RidgeReadout:
         errors = self._validation_errors(early, late, scale)
         chosen = self._penalties[errors.argmin(axis=0)]
         weights = _train(whole, scale, chosen)
-        prediction = x[self._train :] @ weights
+        prediction = np.dot(_less(x[self._train :], origin), weights)
         at_origin = self._offset - whole.x / whole.samples @ weights
         prediction += at_origin
         _require_finite(prediction[:, 0])
         with np.errstate(divide="ignore", invalid="ignore"):
             validation_nmse = np.maximum(errors.min(axis=0), 0) / self._validation_variance
         return Fit(prediction, weights, chosen, validation_nmse, at_origin - origin @ weights)
-
-    @staticmethod
-    def _sums(x: Floats, y: Floats, y_sum: Floats) -> _Sums:
-        # Unlike `@`, `dot` lets other threads run even when its result is small.
-        return _Sums(len(x), np.dot(np.ones(len(x)), x), y_sum, np.dot(x.T, x), np.dot(x.T, y))
 
     def _validation_errors(self, early: _Sums, late: _Sums, scale: Floats) -> Floats:
         """Mean squared errors (penalty, target) on `late` of readouts trained on `early`."""

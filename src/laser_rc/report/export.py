@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 import scipy.io
 import xarray as xr
+from zarr.codecs import BloscCodec
 from zarr.errors import ZarrUserWarning
 
 from laser_rc.report.map_files import netcdf_bytes
-from laser_rc.store.cubes import COMPRESSOR
+from laser_rc.store.cubes import BLOSC
 from laser_rc.store.folder import Store
 from laser_rc.study.grid import Grid
 from laser_rc.study.responses import grid_responses
@@ -38,7 +39,7 @@ def export(grid: Grid, store: Store, target: Path, at: Mapping[str, str]) -> Non
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore", ZarrUserWarning)
                 warnings.filterwarnings("ignore", ".*does not have a Zarr V3 specification")
-                encoding = {"response": {"compressors": [COMPRESSOR]}}
+                encoding = {"response": {"compressors": [BloscCodec(**BLOSC)]}}
                 responses.to_zarr(draft, consolidated=False, encoding=encoding)
         elif target.suffix == ".nc":
             draft.write_bytes(netcdf_bytes(_one_run(grid, positions, responses)))

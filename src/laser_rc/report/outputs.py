@@ -61,10 +61,6 @@ class Outputs:
     def confirmed(self, sweep: str, extension: str = "nc") -> Path:
         return self.folder / "confirmed" / f"{sweep}.{extension}"
 
-    def confirmations(self, study: Study) -> list[Path]:
-        names = [name for name, sweep in study.sweeps.items() if sweep.confirm]
-        return [self.confirmed(name, end) for name in names for end in MAP_FORMATS]
-
     def figure(self, name: str, extension: str = "png") -> Path:
         return self.folder / "figures" / f"{name}.{extension}"
 
@@ -86,6 +82,10 @@ class Outputs:
             *(self.confirmed(name, end) for name in confirmed for end in MAP_FORMATS),
             *[self.claims] * claims,
         }
+
+    def files_of(self, study: Study) -> set[Path]:
+        confirmed = [name for name, sweep in study.sweeps.items() if sweep.confirm]
+        return self.files(study.sweeps, study.figures, confirmed, claims=bool(study.claims))
 
     @property
     def partial(self) -> Path:

@@ -1,14 +1,17 @@
-"""Write a study's maps, and the claims that follow from them, into its results folder."""
+"""Write a study's results folder: maps, claims, figures and the page."""
 
 import csv
 import io
 from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 
 import xarray as xr
 
 from laser_rc.report.map_files import escape_formula, write_map
-from laser_rc.report.outputs import Outputs, write_whole
+from laser_rc.report.outputs import FIGURE_FORMATS, Outputs, write_whole
+from laser_rc.report.page import Effort, write_page
+from laser_rc.report.plots.figures import save_figure
 from laser_rc.report.resolved import resolved_yaml
 from laser_rc.report.stale import clear_old_results
 from laser_rc.report.summary import Summary, summarise
@@ -17,29 +20,52 @@ from laser_rc.study.grids import Grids
 from laser_rc.study.schema import Study
 
 Maps = Mapping[str, xr.Dataset]
+Chores = list[Callable[[], None]]
 
 
-def write_maps(maps: Maps, path_of: Callable[[str, str], Path]) -> dict[str, Summary]:
-    for name, dataset in maps.items():
-        write_map(dataset, path_of(name, "nc"), path_of(name, "csv"))
-    return {name: summarise(dataset) for name, dataset in maps.items()}
+def in_turn(chores: Chores) -> None:
+    for chore in chores:
+        chore()
 
 
-def replace_results(
-    outputs: Outputs, grids: Grids, maps: Maps, *, kept_plan: Path | None = None
-) -> dict[str, Summary]:
-    """All that spoke of the old maps goes. Confirmations, figures and the page come later."""
-    clear_old_results(outputs, grids.study)
+def write_results(
+    outputs: Outputs,
+    grids: Grids,
+    maps: Maps,
+    confirmed: Maps,
+    effort: Effort,
+    *,
+    kept_plan: Path | None = None,
+    do_all: Callable[[Chores], None] = in_turn,
+) -> list[dict[str, Summary]]:
+    """Gives the summaries of the maps and of the confirmations. All that spoke of old maps goes."""
+    study = grids.study
+    clear_old_results(outputs, study)
     # Or the workflow, going back to one of these plans, would take the new maps for its own.
     for plan in set(outputs.plans.glob("*")) - {kept_plan}:
         remove(plan)
     write_whole(outputs.study, resolved_yaml(grids).encode())
-    if grids.study.claims:
-        write_whole(outputs.claims, _claims_table(grids.study, maps).encode())
-    return write_maps(maps, outputs.map)
+
+    chores: Chores = []
+    for path_of, datasets in (outputs.map, maps), (outputs.confirmed, confirmed):
+        chores += [
+            partial(write_map, dataset, path_of(name, "nc"), path_of(name, "csv"))
+            for name, dataset in datasets.items()
+        ]
+    if study.claims:
+        chores.append(partial(_write_claims, outputs.claims, study, maps))
+    for name in *study.figures, *study.sweeps:
+        paths = [outputs.figure(name, extension) for extension in FIGURE_FORMATS]
+        chores.append(partial(save_figure, name, study.figures.get(name), maps, paths))
+    do_all(chores)
+
+    sweeps, fresh = ({name: summarise(m) for name, m in each.items()} for each in (maps, confirmed))
+    readings = grids.readings()
+    write_page(outputs, study, sweeps=sweeps, confirmed=fresh, readings=readings, effort=effort)
+    return [sweeps, fresh]
 
 
-def _claims_table(study: Study, maps: Maps) -> str:
+def _write_claims(path: Path, study: Study, maps: Maps) -> None:
     from laser_rc.study.claims import Verdict, check_claim  # imports SciPy
 
     text = io.StringIO()
@@ -48,4 +74,4 @@ def _claims_table(study: Study, maps: Maps) -> str:
     for claim in study.claims:
         verdict = check_claim(claim, maps, study.tolerances)
         table.writerow(f"{v:.4g}" if isinstance(v, float) else escape_formula(v) for v in verdict)
-    return text.getvalue()
+    write_whole(path, text.getvalue().encode())

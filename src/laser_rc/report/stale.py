@@ -16,8 +16,7 @@ def clear_old_results(outputs: Outputs, study: Study) -> None:
     """Call this before writing a study's maps. All that speaks of the old maps goes."""
     made = _made(outputs)
     kept = made & set(map(outputs.partial_figure, study.sweeps))
-    confirmed = [name for name, sweep in study.sweeps.items() if sweep.confirm]
-    coming = outputs.files(study.sweeps, study.figures, confirmed, claims=bool(study.claims))
+    coming = outputs.files_of(study)
     _replace(outputs, made - kept, kept | coming)
 
 

@@ -77,7 +77,11 @@ def _cut(group: list[Demand], most_seconds: float, most_bytes: float) -> Iterato
     yield group[first:]
 
 
-def pack_batches(demands: Iterable[Demand], most_seconds: float = _BATCH_SECONDS, most_bytes: float = _BATCH_BYTES) -> list[Batch]:
+def pack_batches(
+    demands: Iterable[Demand],
+    most_seconds: float = _BATCH_SECONDS,
+    most_bytes: float = _BATCH_BYTES,
+) -> list[Batch]:
     """The longest first. Like runs go together, so that few lanes wait for others."""
     groups: dict[Hashable, list[Demand]] = defaultdict(list)
     for demand in demands:
@@ -87,7 +91,7 @@ def pack_batches(demands: Iterable[Demand], most_seconds: float = _BATCH_SECONDS
         ]
     batches = []
     for group in groups.values():
-        group.sort(key=lambda demand: (demand.cube, -demand.cost.layout.drag, -demand.cost.layout.seconds))
+        group.sort(key=lambda d: (d.cube, d.cost.layout.order, d.cost.layout.seconds), reverse=True)
         batches += [Batch(part) for part in _cut(group, most_seconds, most_bytes)]
     return sorted(batches, key=lambda batch: -batch.seconds)
 

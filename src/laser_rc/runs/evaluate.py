@@ -53,7 +53,7 @@ def threads_that_fit(work: Work, cores: int) -> int:
 
 
 def _run(batches: list[Batch], work: Work, workers: Workers) -> None:
-    from laser_rc.runs.batch_task import BatchTask  # imports zarr, which planning does not need
+    from laser_rc.runs.batch_task import BatchTask  # planning needs none of these
     from laser_rc.runs.cluster import run_on_cluster
     from laser_rc.runs.scoring import one_blas_thread
 

@@ -55,7 +55,7 @@ class Audit:
 
 
 def _wrapped_runs(cube: Path, keys: list[str]) -> list[str]:
-    from laser_rc.store.cubes import read_runs  # imports zarr
+    from laser_rc.store.cubes import read_runs  # planning seldom needs its compressors
 
     wrapped = []
     for first in range(0, len(keys), _RUNS_AT_ONCE):

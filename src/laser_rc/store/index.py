@@ -11,7 +11,8 @@ from laser_rc.store.folder import Damaged, Store
 
 ARRAY = "response"
 SHARD_FILE = f"{ARRAY}/c.0.0.0"
-_SEALED_FILES = (f"{ARRAY}/zarr.json", SHARD_FILE)
+ARRAY_FILE = f"{ARRAY}/zarr.json"
+_SEALED_FILES = (ARRAY_FILE, SHARD_FILE)
 
 
 class Location(NamedTuple):
@@ -33,11 +34,11 @@ def _keys_checksum(keys: list[str]) -> int:
     return zlib.crc32("".join(keys).encode())
 
 
-def seal(cube: Path, keys: list[str]) -> dict[str, Any]:
+def seal(cube: Path, keys: list[str], checksums: tuple[int, int]) -> dict[str, Any]:
     """The root attributes from which a listing tells a cube's runs, and whether it is whole."""
     files = {
-        name: {"bytes": (cube / name).stat().st_size, "crc32": _checksum(cube / name)}
-        for name in _SEALED_FILES
+        name: {"bytes": (cube / name).stat().st_size, "crc32": checksum}
+        for name, checksum in zip(_SEALED_FILES, checksums, strict=True)
     }
     return {"keys": keys, "keys_crc32": _keys_checksum(keys), "files": files}
 

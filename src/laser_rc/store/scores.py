@@ -26,7 +26,11 @@ def write_scores(store: Store, scores: Mapping[str, Score]) -> None:
     values = np.concatenate([np.ravel(v) for score in scores.values() for v in score.values()])
     with store.adding(store.new_name(store.scores, ".npz")) as draft:
         keys = np.array(list(scores), "S")
-        arrays: dict[str, Any] = {"layouts": distinct, "layout": which, "values": values.astype(float)}
+        arrays: dict[str, Any] = {
+            "layouts": distinct,
+            "layout": which,
+            "values": values.astype(float),
+        }
         np.savez(draft, keys=keys, release=RELEASE, **arrays)
 
 

@@ -25,7 +25,7 @@ class Grids:
         self.folder = tasks.folder
         """What the study's paths are relative to."""
         self._source = ""
-        self._mask_readings: list[str] = []
+        self.mask_readings: list[str] = []
         grids = (Grid(study, name, tasks) for name in study.sweeps) if grids is None else grids
         self.sweeps = {grid.name: SweepTrials(grid, study.baselines) for grid in grids}
 
@@ -40,7 +40,7 @@ class Grids:
             grids = cls(study, TaskCache(around.folder))
             check_study(study, grids.sweeps)
         grids.file = file and file.absolute()
-        grids._source, grids._mask_readings = source, around.readings
+        grids._source, grids.mask_readings = source, around.readings
         return grids
 
     def grid(self, sweep: str) -> Grid:
@@ -66,7 +66,7 @@ class Grids:
 
     def readings(self) -> list[str]:
         """What was read from users' files for the cells that were asked for so far."""
-        return list(dict.fromkeys(self.tasks.readings() + self._mask_readings))
+        return list(dict.fromkeys(self.tasks.readings() + self.mask_readings))
 
     def identity(self) -> str:
         """All that decides the results. It covers the data of the cells asked for so far."""

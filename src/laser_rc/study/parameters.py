@@ -32,7 +32,9 @@ def read_mask(mask: Any, info: ValidationInfo) -> Any:
 
 def _fields() -> dict[str, Any]:
     names: Any = Literal[tuple(MODELS)]
-    fields: dict[str, Any] = {"model": (Annotated[names, ANY_CASE], described(DEFAULT_MODEL, "model"))}
+    fields: dict[str, Any] = {
+        "model": (Annotated[names, ANY_CASE], described(DEFAULT_MODEL, "model"))
+    }
     for model in MODELS.values():
         for name, field in model.model_fields.items():
             if name not in Readout.model_fields:

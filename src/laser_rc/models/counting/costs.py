@@ -23,8 +23,10 @@ def estimate_layout(laser: Laser, extent: Extent, shape: Shape) -> Layout:
     filtering = shape.filtered * shape.bins * _SECONDS_PER_BIN
     seconds = shape.samples * shape.nodes * (_seconds_per_slot(laser, extent, shape) + filtering)
     bits = _bits_per_count(laser, extent) if laser.counts_photons else 26
-    drag = round(2.4 * _dim_share(laser, extent, shape))
-    return Layout(shape.kernel, seconds, shape.lanes, bits, _memory(laser, shape), drag)
+    # A dim lane holds up the others, and lanes that share their slots and delay go quicker.
+    dimness = round(2.4 * _dim_share(laser, extent, shape))
+    order = (dimness, shape.samples * shape.nodes * shape.steps, shape.steps, shape.delay_steps)
+    return Layout(shape.kernel, seconds, shape.lanes, bits, _memory(laser, shape), order)
 
 
 def _seconds_per_slot(laser: Laser, extent: Extent, shape: Shape) -> float:

@@ -17,13 +17,12 @@ from matplotlib.collections import QuadMesh
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
-from laser_rc.report.outputs import FIGURE_FORMATS, Outputs, write_whole
+from laser_rc.report.outputs import write_whole
 from laser_rc.report.plots.curves import draw_curves
 from laser_rc.report.plots.heatmaps import colour_scale, draw_colour_bar, draw_heatmap
 from laser_rc.report.plots.labels import STYLE, equation, is_numeric, literal
 from laser_rc.report.plots.legends import draw_legend
 from laser_rc.study import views
-from laser_rc.study.schema import Study
 from laser_rc.study.selection import best_cell, select, yardsticks
 
 _PANEL_INCHES = (3.8, 3.3)
@@ -161,14 +160,3 @@ def save_figure(
             options = {"pil_kwargs": {"compress_level": 3}} if path.suffix == ".png" else {}
             figure.savefig(picture, format=path.suffix[1:], **options)  # type: ignore[arg-type]
             write_whole(path, picture.getvalue())
-
-
-def figure_names(study: Study) -> list[str]:
-    return [*study.figures, *study.sweeps]
-
-
-def save_named_figure(
-    outputs: Outputs, study: Study, maps: Mapping[str, xr.Dataset], name: str
-) -> None:
-    paths = [outputs.figure(name, extension) for extension in FIGURE_FORMATS]
-    save_figure(name, study.figures.get(name), maps, paths)

@@ -75,7 +75,9 @@ def _count(
     time_left, stream = where(chosen, WAIT, 0.0), event_stream(word)
     for _ in range(_MOST_EVENTS):
         wait, choice, stream = next_event(stream)
-        state, total, goes, returns = _after_event(state, rates, choice, with_carriers, with_seeding)
+        state, total, goes, returns = _after_event(
+            state, rates, choice, with_carriers, with_seeding
+        )
         time_left = time_left - wait / total
         happens = time_left > 0.0
         if not any_lane(happens):

@@ -8,7 +8,6 @@ from laser_rc.kernels.compiling import inlined
 from laser_rc.kernels.lanes import Lanes, maximum, nearest, sqrt
 from laser_rc.kernels.variates import BELL_KURTOSIS, UNIFORM_VARIANCE, bell, uniform
 
-
 _PER_UNIFORM = 1 / UNIFORM_VARIANCE
 
 

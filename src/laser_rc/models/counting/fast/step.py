@@ -3,7 +3,7 @@
 from typing import Any
 
 from laser_rc.kernels.compiling import inlined
-from laser_rc.kernels.lanes import Lanes, any_lane, maximum, rounded, sqrt, where
+from laser_rc.kernels.lanes import Lanes, any_lane, rounded, sqrt, where
 from laser_rc.kernels.variates import UNIFORM_VARIANCE, uniform
 from laser_rc.models.counting.fast.events import State, count_events
 from laser_rc.models.counting.fast.leap import carriers_over_step, leap
@@ -31,7 +31,13 @@ def event_step(state: State, rates: Any, pump: Lanes, arrivals: Lanes, word: Lan
 
 @inlined
 def leap_step(
-    state: State, rates: Any, pump: Lanes, arrivals: Lanes, word: Lanes, last_gain: Lanes, noisy: bool
+    state: State,
+    rates: Any,
+    pump: Lanes,
+    arrivals: Lanes,
+    word: Lanes,
+    last_gain: Lanes,
+    noisy: bool,
 ) -> Outcome:
     """Carriers as a fluid. Photons leap, but are counted one by one where they are few."""
     carriers, photons, spontaneous = state
