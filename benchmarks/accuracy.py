@@ -41,7 +41,7 @@ def error_and_cost(engine, steps, runs):
     responses = np.empty((runs, samples, 64), np.float32)
     simulate(u[:1], engine=engine, seed=range(runs))  # compiles
     seconds = best_time(
-        lambda: list(Batch(lasers, shape).advance([u] * runs, responses)), 1 + (runs > 16)
+        lambda: list(Batch(lasers, [shape] * runs).advance([u] * runs, responses)), 1 + (runs > 16)
     )
     table = contract.errors(contract.summarise(contract.tabulate(responses, False)), expected)
     worst = table.iloc[table.error.abs().argmax()]

@@ -1,4 +1,4 @@
-"""Our time per run through `simulate` on one core. `python -m benchmarks.cases` prints it as JSON."""
+"""Our time per run through `simulate` on one core. Run alone, this prints JSON."""
 
 import json
 import sys

@@ -9,7 +9,7 @@ from laser_rc.kernels.variates import WAIT, bell, fraction, next_event, small_po
 _OPEN_UNIT = (1e-30, 1 - 2.0**-23)
 RANGES = {
     "waiting time": (0, 22),
-    "choice": _OPEN_UNIT,
+    "choice": (1 + 2.0**-24, 2 - 2.0**-24),
     "bell": (-3, 3),
     "poisson of mean 100": (0, 6),
     "poisson of mean 0": (0, 0),
@@ -26,8 +26,8 @@ def _scan(first, rows, lowest, highest):
         store(values, 0, wait * (1 / WAIT))
         store(values, 1, choice)
         store(values, 2, bell(word))
-        store(values, 3, small_poisson(choice * 0.0 + 100.0, fraction(word, 0)))
-        store(values, 4, small_poisson(choice * 0.0, fraction(word, 0)))
+        store(values, 3, small_poisson(choice * 0.0 + 100.0, fraction(word, 6)))
+        store(values, 4, small_poisson(choice * 0.0, fraction(word, 6)))
         for which in range(7):
             store(values, 5 + which, fraction(word, which))
             store(values, 12 + which, uniform(word, which))

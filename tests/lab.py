@@ -38,7 +38,7 @@ def long_study(**settings):
     """Sixteen batches of dim runs, so that there is time to interrupt it."""
     dim = {"seeds": 32, "parameters": {"p_dc": 1, "eta": 0}}
     return small_study(
-        {"nodes": list(range(4, 20))}, {"kind": "mackey-glass", "train": 1500}, **dim | settings
+        {"nodes": list(range(4, 20))}, {"kind": "mackey-glass", "train": 2500}, **dim | settings
     )
 
 

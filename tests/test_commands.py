@@ -51,7 +51,7 @@ def test_plan__counts_runs_and_foresees_the_store(lab, command, parameters):
 def test_status__hatches_the_missing_cells(lab, command):
     def grey_pixels():
         command("status study.yaml --draw")
-        picture = imread(lab.results / "study/partial/map.png")[100:-150, 200:600]
+        picture = imread(lab.results / "study/partial/map.png")[100:-320, 200:600]
         return (picture[..., :3] > 0.55).all(axis=-1).mean()
 
     lab.compute(small_study({"eta": [0, 0.2], "p_dc": [2, 3]}))

@@ -28,8 +28,8 @@ def fingerprint(engine):
 
 
 FINGERPRINTS = {
-    "fast": "0e7def0692422e95",
-    "rate-equations": "9e69505c3f161f37",
+    "fast": "2eba0fd6ce674407",
+    "rate-equations": "b956f19c1ef6026a",
     "exact": "f161a782faccc84b",
     "recurrence": "c7fd528e5d0fa720",
 }
@@ -69,3 +69,24 @@ def test_responses__do_not_depend_on_the_size_of_a_block(monkeypatch):
     whole = simulate(U, p_dc=1)
     monkeypatch.setattr(pool, "_STEPS_PER_CALL", 777)
     np.testing.assert_array_equal(simulate(U, p_dc=1), whole)
+
+
+@pytest.mark.parametrize("detector", ["instant", "photodiode"])
+@pytest.mark.parametrize("beta", [0.01, 1])
+def test_scattered_runs__have_their_own_bits_while_they_take_turns_in_the_lanes(detector, beta):
+    rng = np.random.default_rng(0)
+    points = [
+        {
+            "eta": rng.choice([0, 0.1, 0.6]),
+            "p_dc": rng.uniform(0.5, 3),
+            "nodes": int(rng.integers(1, 20)),
+            "node_spacing": rng.uniform(5e-12, 2e-10),
+            "delay": rng.uniform(2e-11, 2e-9),
+            "seeding": str(rng.choice(["first-photon", "every-photon"])),
+        }
+        for _ in range(100)
+    ]
+    together = simulate(U, points=points, detector=detector, beta=beta, threads=1).values
+    for point, found in zip(points, together, strict=True):
+        alone = simulate(U, detector=detector, beta=beta, **point)
+        np.testing.assert_array_equal(found[:, : point["nodes"]], alone)

@@ -33,7 +33,7 @@ def _draw(words, out):
         store(out[2], step, uniform(word, 4) * unit)
         store(out[3], step, uniform(word, 5) * unit)
         store(out[4], step, wait * (1 / WAIT))
-        store(out[5], step, choice)
+        store(out[5], step, choice - 1.0)
         store(out[6], step, next_event(stream)[0] * (1 / WAIT))
         store(out[7], step, small_poisson(choice * 0.0 + 0.8, fraction(word, 0)))
 
@@ -51,7 +51,11 @@ def _wait(words, out):
 
 
 def test_waiting_time__is_never_negative_for_the_highest_words():
-    streams = [sign * (2**31 - 1 - 40 * lane) % 2**32 for lane in range(8) for sign in (1, -1)]
+    streams = [
+        sign * (2**31 - 1 - 40 * lane) * pow(0x915F77F5, -1, 2**32) % 2**32
+        for lane in range(8)
+        for sign in (1, -1)
+    ]
     waits = np.empty((1, 16), np.float32)
     _wait(np.array([streams], np.uint32), waits)
     assert ((waits >= 0) & (waits < 1e-6 * WAIT)).all()

@@ -7,6 +7,7 @@ from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from laser_rc.kernels.gram import sums_of_counts
 from laser_rc.readout.memory import MemoryCapacity, ProcessingCapacity, taps
 from laser_rc.readout.metrics import consistency, error_rate, nmse, recognition
 from laser_rc.readout.ridge import PENALTIES, Fit, RidgeReadout
@@ -142,3 +143,22 @@ def test_recognition__counts_whole_periods():
     shapes = waveforms(8)
     target, output = shapes[[0, 1, 1, 0, 0]].ravel()[:-1], shapes[[0, 1, 0, 0, 1]].ravel()[:-1]
     assert recognition(target, output, shapes) == 0.75
+
+
+@given(st.integers(0, 10**6), st.integers(1, 700), st.integers(1, 40), st.integers(0, 8191))
+@settings(derandomize=True, deadline=None, max_examples=40, database=None)
+def test_sums_of_counts__are_exact_up_to_their_limit(seed, samples, nodes, largest):
+    differences = np.random.default_rng(seed).choice([-largest, 1, largest], (samples, nodes))
+    origin = np.arange(9000, 9000 + nodes, dtype=np.float32)
+    sums, products = sums_of_counts(np.float32(differences + origin), origin)
+    np.testing.assert_array_equal(sums, differences.sum(axis=0))
+    np.testing.assert_array_equal(products, differences.T @ differences)
+
+
+@pytest.mark.parametrize("odd_one", [3, 0.5, 9000, 1e12])
+def test_counts__give_the_fit_of_the_same_numbers_in_double_precision(odd_one):
+    counts = np.random.default_rng(0).poisson(200 + 100 * taps(U, 20)).astype(np.float32)
+    counts[777, 5] = odd_one
+    readout = RidgeReadout(np.c_[U, np.roll(U, 3)], **SPLIT)
+    for found, expected in zip(readout.fit(counts), readout.fit(counts.astype(float)), strict=True):
+        np.testing.assert_allclose(found, expected, rtol=1e-7, atol=1e-10)

@@ -235,12 +235,12 @@ def test_identity__tells_apart_studies_that_give_other_results(lab):
 
 def test_shards__are_balanced_and_hold_each_run_once(lab):
     axes = {"nodes": [8, 32, 64], "p_dc": [1, 2, 3]}
-    lab.write(small_study(axes, seeds=2000, shard_minutes=0.05, shard_cores=1))
+    lab.write(small_study(axes, seeds=2000, shard_minutes=0.02, shard_cores=1))
     shards = lab.shards()
     seconds = [sum(batch.seconds for batch in shard) for shard in shards]
     assert len(shards) > 3
     assert max(seconds) < 1.25 * min(seconds)
-    assert 1.5 < min(seconds) < 3
+    assert 0.6 < min(seconds) < 1.2
     keys = [d.run_keys[0] for s in shards for b in s for d in b.demands if not d.is_baseline]
     assert len(keys) == len(set(keys)) == 18_000
     assert all(len({d.cost.layout.shared for d in b.demands}) == 1 for s in shards for b in s)

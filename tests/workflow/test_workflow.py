@@ -92,9 +92,9 @@ def test_overlapping_studies__run_at_once_on_one_store_and_open_no_port(lab):
 
 
 def test_editing_the_study_and_its_data__changes_nothing_in_flight(lab):
-    study = long_study(seeds=2, shard_minutes=0.008, shard_cores=2)
+    study = long_study(seeds=2, shard_minutes=0.003, shard_cores=2)
     study["tasks"]["task"] |= {"kind": "file", "path": "data.txt"}
-    series = np.sin(np.arange(2000.0))
+    series = np.sin(np.arange(3000.0))
     np.savetxt(lab.folder / "data.txt", series)
     lab.write(study)
     assert len(lab.shards()) > 1

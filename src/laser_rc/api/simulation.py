@@ -31,9 +31,8 @@ class _Runs:
             Demand(Cost(type(r), r.layout(extent), extent.samples * r.nodes), {"": position})
             for position, r in enumerate(points.reservoirs)
         ]
-        # The more runs a batch has, the fuller its lanes stay, and nothing here is stored.
-        seconds = 1.01 * sum(demand.seconds for demand in demands) / (_BATCHES_PER_THREAD * threads)
-        packed = pack_batches(demands, seconds if threads > 1 else math.inf, math.inf)
+        parts = _BATCHES_PER_THREAD * threads if threads > 1 else 1
+        packed = pack_batches(demands, parts, are_stored=False)
         self._batches = [batch.positions() for batch in packed]
         self._states: dict[int, Any] = {}
 

@@ -43,22 +43,14 @@ def _add_products(x: Any, origin: Any, sums: Any, products: Any) -> bool:
                     for pair in range(start, min(start + before_overflow, pairs)):
                         others = load(words, pair * columns + column, PART)
                         own = words[pair, row:]
-                        a0, a1 = (
-                            a0 + pair_product(others, own[0]),
-                            a1 + pair_product(others, own[1]),
-                        )
-                        a2, a3 = (
-                            a2 + pair_product(others, own[2]),
-                            a3 + pair_product(others, own[3]),
-                        )
-                        a4, a5 = (
-                            a4 + pair_product(others, own[4]),
-                            a5 + pair_product(others, own[5]),
-                        )
-                        a6, a7 = (
-                            a6 + pair_product(others, own[6]),
-                            a7 + pair_product(others, own[7]),
-                        )
+                        a0 += pair_product(others, own[0])
+                        a1 += pair_product(others, own[1])
+                        a2 += pair_product(others, own[2])
+                        a3 += pair_product(others, own[3])
+                        a4 += pair_product(others, own[4])
+                        a5 += pair_product(others, own[5])
+                        a6 += pair_product(others, own[6])
+                        a7 += pair_product(others, own[7])
                     for place, total in enumerate((a0, a1, a2, a3, a4, a5, a6, a7)):
                         store(totals, place, total)
                     for place in range(_ROWS):

@@ -99,11 +99,11 @@ class Reservoir(Settings):
         raise NotImplementedError
 
 
-def require_effect(parameter: str, reservoirs: Iterable[Reservoir]) -> None:
+def require_effect(parameter: str, reservoirs: Iterable[Reservoir], place: str = "") -> None:
     """Refuse a parameter that acts in none of the reservoirs that have it."""
     needs = None
     for reservoir in reservoirs:
         if hasattr(reservoir, parameter) and not (needs := reservoir.unused().get(parameter)):
             return
     if needs:
-        raise InputError(f"{parameter}: this needs `{needs}`; give that, or remove it")
+        raise InputError(f"{place}{parameter}: this needs `{needs}`; give that, or remove it")

@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 
 from laser_rc.runs.costs import Cost
 
-_BATCH_SECONDS = 2.0
+_SHORTEST_BATCH, _BATCH_SECONDS = 0.1, 2.0
+_USUAL_PARTS = 64
 _BATCH_BYTES, _MAX_BATCH_BYTES = 128e6, 1e9
 _MAX_BATCH_RUNS = 512
 _MAX_SHARD_RUNS = 25_000
@@ -78,17 +79,22 @@ def _cut(group: list[Demand], most_seconds: float, most_bytes: float) -> Iterato
 
 
 def pack_batches(
-    demands: Iterable[Demand],
-    most_seconds: float = _BATCH_SECONDS,
-    most_bytes: float = _BATCH_BYTES,
+    demands: Iterable[Demand], parts: int = _USUAL_PARTS, *, are_stored: bool = True
 ) -> list[Batch]:
-    """The longest first. Like runs go together, so that few lanes wait for others."""
+    """About `parts` batches or more, the longest first. Like runs go together.
+
+    Batches that `are_stored` are kept short and small, since an interruption loses one on each
+    core. Otherwise, the more runs a batch has, the fuller its lanes stay.
+    """
     groups: dict[Hashable, list[Demand]] = defaultdict(list)
+    total = 0.0
     for demand in demands:
-        cost = demand.cost
-        groups[cost.model, cost.layout.shared, demand.unsimulated > 0, demand.is_baseline] += [
-            demand
-        ]
+        cost, total = demand.cost, total + demand.seconds
+        kind = cost.model, cost.layout.shared, demand.unsimulated > 0, demand.is_baseline
+        groups[kind].append(demand)
+    most_seconds, most_bytes = max(1.01 * total / parts, _SHORTEST_BATCH), math.inf
+    if are_stored:
+        most_seconds, most_bytes = min(most_seconds, _BATCH_SECONDS), _BATCH_BYTES
     batches = []
     for group in groups.values():
         group.sort(key=lambda d: (d.cube, d.cost.layout.order, d.cost.layout.seconds), reverse=True)

@@ -42,7 +42,7 @@ def _connect(scheduler: str) -> Any:
         raise InputError(f"scheduler: {scheduler} is neither an address nor a scheduler file")
     try:
         place = {"address" if is_address else "scheduler_file": scheduler}
-        return Client(**place, timeout=_CONNECT_SECONDS, set_as_default=False)
+        return Client(**place, timeout=_CONNECT_SECONDS)
     except (OSError, TypeError, ValueError, RuntimeError) as error:
         raise InputError(f"scheduler: cannot reach {scheduler} ({error})") from None
 

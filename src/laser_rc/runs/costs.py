@@ -23,10 +23,10 @@ class Cost(NamedTuple):
     def of(cls, setup: Setup) -> Self:
         scoring, nodes = setup.scoring, setup.reservoir.nodes
         samples, targets = scoring.data.extent.samples, scoring.measure.targets(scoring.data.task)
-        per_value, seconds, memory = 3e-9, 6e-4, 16 * samples * nodes
+        per_value, seconds, memory = 1.6e-9, 3e-4, 16 * samples * nodes
         per_value += 2e-8 * (scoring.readout.efficiency < 1)
         if "ridge" in scoring.measure.options:
-            per_value += 4e-11 * (nodes / 2 + targets)
+            per_value += 4e-11 * (nodes / 8 + targets)
             seconds += 2e-10 * nodes**3
             memory += 8 * (4 * samples * targets + 10 * nodes**2 + 24 * nodes * targets)
         seconds += samples * nodes * per_value

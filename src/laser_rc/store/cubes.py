@@ -1,6 +1,6 @@
 """A cube: the responses of one batch, as an immutable zarr store.
 
-zarr reads cubes. Its writer copies a batch several times and holds the GIL, so they are written here.
+zarr reads cubes. Its writer copies a batch several times and holds the GIL, so we write them.
 """
 
 import json
@@ -79,7 +79,7 @@ def _array_metadata(shape: tuple[int, ...], dtype: np.dtype[Any], unit: str) -> 
 
 
 def _write_shard(path: Path, responses: Floats, dtype: np.dtype[Any]) -> int:
-    """Each run's chunk, then their offsets and sizes, all with checksums. Gives the file's CRC-32."""
+    """Each run's chunk, then their offsets and sizes, all checked. Gives the file's CRC-32."""
     blosc = numcodecs.Blosc(**BLOSC | {"shuffle": numcodecs.Blosc.BITSHUFFLE})
     of_the_file = 0
     with path.open("wb") as file:

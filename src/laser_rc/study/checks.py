@@ -85,5 +85,5 @@ def _require_effect(place: str, parameters: Iterable[str], grids: list[Grid]) ->
         if not any(name in model.model_fields for model in models.values()):
             raise InputError(f"{place}.{name}: model {' or '.join(models)} has no such parameter")
         having = [g for g in grids if any(name in m.model_fields for m in g.models.values())]
-        with located(place):
-            require_effect(name, (cell.reservoir for grid in having for cell in grid.cells()))
+        reservoirs = (cell.reservoir for grid in having for cell in grid.cells())
+        require_effect(name, reservoirs, f"{place}.")

@@ -13,7 +13,6 @@ from laser_rc.digest import digest
 from laser_rc.validation import Settings, Whole, described
 
 _LONGEST = 10_000_000
-_OTHER_DRAWS = 2**32
 
 
 class Series(NamedTuple):
@@ -93,7 +92,7 @@ class TaskData:
         task, own = self.task, self.series.input
         if not task.is_random:  # there is no other draw, so the series starts halfway
             return TaskData(task, (np.roll(own, task.samples // 2, axis=0), own))
-        seed = task.input_seed + (draw + 1) * _OTHER_DRAWS
+        seed = task.input_seed + 1 + draw
         return TaskData(task, (task.model_copy(update={"input_seed": seed}).series()[0], own))
 
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from laser_rc.models.counting.laser import Laser
 
 # One core's time for one run's share of the work.
-_SECONDS_PER_LEAP, _SECONDS_WHEN_DIM = 1.1e-9, 3.6e-9
+_SECONDS_PER_LEAP, _SECONDS_WHEN_DIM = 1.0e-9, 3.4e-9
 _SECONDS_PER_LANE_EVENT = 1e-9
 _SECONDS_PER_EVENT, _SECONDS_PER_RECURRENCE_STEP = 1.5e-8, 1.2e-7
 _SECONDS_PER_BIN = 5e-9

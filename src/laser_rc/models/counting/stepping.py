@@ -23,7 +23,7 @@ MAX_COUNT = 1e9
 
 LANES = 32
 """Runs that the tuned kernel advances side by side."""
-PIECE_SLOTS = 262_144
+PIECE_SLOTS = 131_072
 """Engines take an input in pieces of about this many slots, which bounds their memory."""
 
 # The longest leap, in units of each time scale. benchmarks/accuracy.py checks what they give.

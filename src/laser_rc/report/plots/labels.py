@@ -9,11 +9,14 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 from numpy.typing import NDArray
 
 STYLE: dict[Any, Any] = {
-    "font.size": 9,
-    "axes.titlesize": 9,
+    # As journals set their text. It is also embedded in a PDF several times as quickly.
+    "font.family": ["STIXGeneral", "DejaVu Serif"],
+    "mathtext.fontset": "stix",
+    "font.size": 10,
+    "axes.titlesize": 10,
     "axes.titlelocation": "left",
     "axes.titley": 1.0,
-    "legend.fontsize": 7.5,
+    "legend.fontsize": 8.5,
     "lines.linewidth": 1.3,
     "lines.markersize": 3,
     "savefig.dpi": 200,

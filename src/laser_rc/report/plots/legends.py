@@ -32,12 +32,12 @@ def draw_legend(axes: Axes, *, is_wide: bool) -> None:
         return
     longest = max(len(re.sub(r"\$.*?\$", "xxx", label)) for label in labels)
     options: dict[str, Any] = {"frameon": False, "columnspacing": 1.0, "handletextpad": 0.4}
-    offset = ScaledTranslation(0, -0.38, axes.figure.dpi_scale_trans)
+    offset = ScaledTranslation(0, -0.42, axes.figure.dpi_scale_trans)
     axes.legend(
         loc="upper center",
         bbox_to_anchor=(0.5, 0),
         bbox_transform=axes.transAxes + offset,
-        ncols=max(1, min(len(labels), (120 if is_wide else 62) // (longest + 5))),
+        ncols=max(1, min(len(labels), (120 if is_wide else 68) // (longest + 5))),
         handlelength=1.6,
         **options,
     )

@@ -94,7 +94,7 @@ def _count(
 def count_events(
     chosen: Lanes, state: State, rates: Rates, arrivals: Lanes, word: Lanes, with_carriers: bool
 ) -> Counts:
-    """Take the `chosen` lanes through a step. The carriers are held fixed unless `with_carriers`."""
+    """Take the `chosen` lanes through a step. Carriers stay fixed unless `with_carriers`."""
     carriers, photons, spontaneous = state
     _, _, coupling, loss, _, first_photon = rates
     # Arrivals come at the step's start or end, in the shares that give the mean of even ones.
