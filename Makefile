@@ -42,7 +42,7 @@ lint: env
 
 bench: env
 	$(UV) --requirement benchmarks/requirements.txt
-	$(BIN)/python -m benchmarks.peers
+	$(BIN)/python -m benchmarks.speed
 
 pins: env
 	$(BIN)/uv pip compile --quiet pyproject.toml --extra test --universal --python-version 3.11 \

@@ -70,7 +70,7 @@ def answer_ctrl_c():
         task = {"kind": "memory", "train": 50_000}
         lab.write(small_study(task=task, parameters={"engine": "exact"}))
         process = lab.start_snakemake()
-        wait_until(lambda: "left" in process.log.read_text())
+        wait_until(lambda: "to simulate" in process.log.read_text())
         time.sleep(3)
         started = time.perf_counter()
         os.killpg(process.pid, signal.SIGINT)

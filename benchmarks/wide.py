@@ -2,18 +2,21 @@
 
 import numpy as np
 
+from benchmarks.cases import SEEDS, per_run
 from benchmarks.timing import SNAKEMAKE, best_time, fresh_lab, show, time_process
-from laser_rc import LaserReservoir, open_responses, simulate
-from laser_rc.pipeline.scoring import make_scorer
-from laser_rc.study.project import Project
+from laser_rc import LaserReservoir, open_responses, run, simulate, start
+from laser_rc.measures.base import Run
+from laser_rc.runs.scoring import make_scorer
+from laser_rc.study.grids import Grids
 from laser_rc.tasks import make_series
 from tests.lab import small_study
 
 LASERS = [
     {}, {"nodes": 10}, {"nodes": 1000}, {"samples": 200}, {"samples": 100_000},
-    {"beta": 1e-4}, {"beta": 0.1}, {"beta": 1}, {"p_dc": 0.5, "gamma": 0.1}, {"p_dc": 20},
-    {"eta": 0.8}, {"gamma": 5}, {"detector": "integrate"}, {"engine": "rate-equations"},
-    {"beta": 1, "carrier_decay": 1e10},
+    {"beta": 1e-4}, {"beta": 1, "p_dc": 0.01, "gamma": 0}, {"p_dc": 0.5, "gamma": 0.1}, {"p_dc": 20},
+    {"eta": 0.8}, {"gamma": 5}, {"detector": "photodiode"}, {"engine": "rate-equations"},
+    {"bandwidth": 2e9, "detector": "photodiode"}, {"bandwidth": 2e9}, {"channels": 3},
+    {"model": "esn"}, {"model": "esn", "nodes": 1000}, {"model": "taps"},
 ]  # fmt: skip
 KINDS = ("mackey-glass", "pattern", "memory", "narma", "sine-square", "channel", "parity")
 MEASURES = (
@@ -26,14 +29,14 @@ MEASURES = (
     "spectrum",
     "trace",
 )
-DETECTORS = {"efficiency": 0.5, "noise": 5, "bandwidth": 2e9, "adc_bits": 8}
+DETECTORS = {"efficiency": 0.5, "noise": 5, "adc_bits": 8}
 SCORINGS = [("memory", measure, {}) for measure in MEASURES] + [("parity", "error_rate", {})]
 SCORINGS += [("memory", "nmse", {option: value}) for option, value in DETECTORS.items()]
 SPLITS = [{"warmup": 100, "train": 5000 * times, "test": 2000 * times} for times in (1, 10)]
 
 
-def milliseconds(action, *arguments, runs=1, **options):
-    return f"{best_time(lambda: action(*arguments, **options), 2) / runs * 1e3:.3g} ms"
+def milliseconds(action, *arguments, **options):
+    return f"{best_time(lambda: action(*arguments, **options), 2) * 1e3:.3g} ms"
 
 
 def time_lasers():
@@ -42,9 +45,8 @@ def time_lasers():
         u = make_series(
             "mackey-glass", warmup=0, train=parameters.pop("samples", 7100) - 3, test=3
         ).input
-        simulate(u[:2], seed=range(32), **parameters)
-        runs = 2 if "carrier_decay" in laser else 32
-        show(laser, milliseconds(simulate, u, runs=runs, seed=range(runs), threads=1, **parameters))
+        u = np.transpose([np.roll(u, 100 * i) for i in range(parameters.pop("channels", 1))])
+        show(laser, f"{per_run(2, u, **SEEDS, **parameters) * 1e3:.3g} ms")
 
 
 def time_tasks():
@@ -66,12 +68,10 @@ def time_scorings(lab):
             study = small_study(
                 {}, split | {"kind": kind}, {"measure": measure}, parameters={}, readout=readout
             )
-            cell = Project.read(lab.write(study)).grids["map"].cell(0)
-            lasers = cell.lasers(0)
-            responses = [
-                simulate(cell.scoring.input.series.input, **dict(a)).values for a in lasers
-            ]
-            times.append(milliseconds(make_scorer(cell.scoring), lasers, responses))
+            trial = Grids.read(lab.write(study)).trials[0]
+            u = trial.setup.scoring.data.input
+            runs = [Run(a, simulate(u, seed=a.seed).values) for a in trial.reservoirs()]
+            times.append(milliseconds(make_scorer(trial.setup.scoring), runs))
         show(measure, readout, *times)
 
 
@@ -81,8 +81,13 @@ def time_interfaces(split):
     u = make_series("mackey-glass", **split).input
     times = {"simulate": best_time(lambda: simulate(u, seed=range(128)), 1)}
     times["LaserReservoir, one run"] = best_time(lambda: LaserReservoir().fit_transform(u[:, None]))
+    laser = start(input_peak=1, seed=range(128))
+    times["advance, in 100 pieces"] = best_time(lambda: [*map(laser.advance, np.split(u, 100))], 1)
     with fresh_lab() as lab:
         path = lab.write(study)
+        times["laser_rc.run"] = best_time(
+            lambda: run(path, store=lab.folder / "s", progress=False), 1
+        )
         commands = {
             "snakemake": (*SNAKEMAKE, "--cores", 2, "--configfile", path, "--config", "results=r"),
             "run": ("laser_rc", "run", path),
