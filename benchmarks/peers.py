@@ -1,4 +1,4 @@
-"""rebop and bioscrape on our laser, timed on a short stretch at constant pump and scaled to 28.4 µs.
+"""rebop and bioscrape on our laser, timed on 1 µs at constant pump and scaled to 28.4 µs.
 
 rebop has no delay, so it gets the easier problem, η = 0. Rates for the peers are per ns.
 """

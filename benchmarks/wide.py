@@ -13,8 +13,9 @@ from tests.lab import small_study
 
 LASERS = [
     {}, {"nodes": 10}, {"nodes": 1000}, {"samples": 200}, {"samples": 100_000},
-    {"beta": 1e-4}, {"beta": 1, "p_dc": 0.01, "gamma": 0}, {"p_dc": 0.5, "gamma": 0.1}, {"p_dc": 20},
-    {"eta": 0.8}, {"gamma": 5}, {"detector": "photodiode"}, {"engine": "rate-equations"},
+    {"beta": 1e-4}, {"beta": 1, "p_dc": 0.01, "gamma": 0}, {"p_dc": 0.5, "gamma": 0.1},
+    {"p_dc": 20}, {"eta": 0.8}, {"gamma": 5}, {"detector": "photodiode"},
+    {"engine": "rate-equations"},
     {"bandwidth": 2e9, "detector": "photodiode"}, {"bandwidth": 2e9}, {"channels": 3},
     {"model": "esn"}, {"model": "esn", "nodes": 1000}, {"model": "taps"},
 ]  # fmt: skip

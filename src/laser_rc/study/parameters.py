@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, ValidationInfo, create_model
 
 from laser_rc.files import ColumnInFile, read_columns
 from laser_rc.models import DEFAULT_MODEL, MODELS
-from laser_rc.models.counting.laser import Mask
+from laser_rc.models.slotted import Mask
 from laser_rc.readout.options import Readout
 from laser_rc.validation import ANY_CASE, Settings, described, validated
 

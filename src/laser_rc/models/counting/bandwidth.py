@@ -10,8 +10,8 @@ import numpy as np
 
 from laser_rc.arrays import Floats
 from laser_rc.kernels.compiling import kernel
-from laser_rc.models.counting.drive import loss_seed
 from laser_rc.models.counting.laser import Laser
+from laser_rc.models.drive import loss_seed
 
 
 @kernel

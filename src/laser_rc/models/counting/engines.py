@@ -8,12 +8,12 @@ import numpy as np
 from laser_rc.arrays import Floats
 from laser_rc.kernels.compiling import kernel
 from laser_rc.models.counting.bandwidth import LowPass
-from laser_rc.models.counting.drive import initial_carriers, modulation
 from laser_rc.models.counting.exact import Events
 from laser_rc.models.counting.fast.pool import LaneRun, Pool
 from laser_rc.models.counting.laser import Laser
 from laser_rc.models.counting.recurrence import Recurrence
 from laser_rc.models.counting.stepping import PIECE_SLOTS, Shape
+from laser_rc.models.drive import modulation
 
 _ONE_AT_A_TIME = {"exact": Events, "recurrence": Recurrence}
 
@@ -37,7 +37,9 @@ class _Run:
 
     def __init__(self, laser: Laser, shape: Shape, u: Floats) -> None:
         engine: Any = _ONE_AT_A_TIME.get(shape.method, LaneRun)
-        self.engine = engine(laser, shape, initial_carriers(laser, u))
+        self.engine = engine(
+            laser, shape, min(laser.waveform(u[:1])[0, 0], 1) * laser.threshold_carriers
+        )
         self._bias = laser.p_dc * self.engine.threshold
         swings = modulation(laser, shape.channels) * self.engine.threshold
         self._swings = np.repeat(swings, shape.bins, axis=1)

@@ -7,9 +7,9 @@ import numpy as np
 
 from laser_rc.arrays import Floats
 from laser_rc.kernels.compiling import kernel
-from laser_rc.models.counting.drive import noise_seed
 from laser_rc.models.counting.laser import Laser
 from laser_rc.models.counting.stepping import Shape
+from laser_rc.models.drive import noise_seed
 
 _EVENTS_PER_CALL = 5_000_000
 

@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from laser_rc.arrays import Extent, Floats
-from laser_rc.models.counting.drive import unclipped_pump
 from laser_rc.models.counting.stepping import usual_pump
 
 if TYPE_CHECKING:
@@ -38,7 +37,7 @@ def _fewest_carriers(laser: Laser, u: Floats) -> float:
     """The least that the mean carriers reach, whatever the order of the samples."""
     low, high = float(u.min()), float(u.max())
     levels = np.append(low + (high - low) * _LEVELS, min(max(0.0, low), high))
-    pumps = unclipped_pump(laser, levels[:, None]).reshape(len(levels), -1)
+    pumps = laser.waveform(levels)
     pumps = np.clip(pumps, 1e-30, 1 - laser.eta)  # a higher pump makes photons, not carriers
     # What each slot's pump leaves at the end of each later slot, summed in logarithms.
     decay = laser.carrier_decay * laser.node_spacing

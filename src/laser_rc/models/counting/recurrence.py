@@ -7,9 +7,9 @@ import numpy as np
 
 from laser_rc.arrays import Floats
 from laser_rc.kernels.compiling import kernel
-from laser_rc.models.counting.drive import noise_seed
 from laser_rc.models.counting.laser import Laser
 from laser_rc.models.counting.stepping import Shape, delay_in_steps
+from laser_rc.models.drive import noise_seed
 
 _STEPS_PER_CALL = 1_000_000
 

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from laser_rc.arrays import Floats
 from laser_rc.kernels.lanes import PART
 from laser_rc.kernels.tables import lane_table
-from laser_rc.models.counting.drive import noise_seed
 from laser_rc.models.counting.fast.kernel import Row, compile_kernel
 from laser_rc.models.counting.laser import Laser
 from laser_rc.models.counting.stepping import LANES, Shape, delay_in_steps, dim_below
+from laser_rc.models.drive import noise_seed
 
 _STEPS_PER_CALL = 200_000
 _TILE_STEPS = 384

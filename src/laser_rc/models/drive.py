@@ -1,4 +1,4 @@
-"""What a run's seeds and input make: the mask, the pump and the noise stream.
+"""What a run's seeds and input make: the mask, the swing and the noise stream.
 
 An input `u` has shape (sample, channel).
 """
@@ -14,16 +14,16 @@ from laser_rc.arrays import Floats
 from laser_rc.validation import InputError
 
 if TYPE_CHECKING:
-    from laser_rc.models.counting.laser import Laser
+    from laser_rc.models.slotted import Slotted
 
 _NOISE_STREAM, _MASK_STREAM, _LOSS_STREAM = 0, 1, 2
 
 
-def noise_seed(laser: Laser) -> np.random.SeedSequence:
+def noise_seed(laser: Slotted) -> np.random.SeedSequence:
     return np.random.SeedSequence(laser.seed, spawn_key=[_NOISE_STREAM])
 
 
-def loss_seed(laser: Laser) -> np.random.SeedSequence:
+def loss_seed(laser: Slotted) -> np.random.SeedSequence:
     return np.random.SeedSequence(laser.seed, spawn_key=[_LOSS_STREAM])
 
 
@@ -35,7 +35,7 @@ def _uniform_mask(seed: int, channel: int, nodes: int) -> Floats:
     return ((bits.random_raw(nodes) >> np.uint64(12)) + 0.5) * 2.0**-51 - 1
 
 
-def check_channels(laser: Laser, channels: int) -> None:
+def check_channels(laser: Slotted, channels: int) -> None:
     if (rows := len(laser.mask_rows)) and rows != channels:
         raise InputError(
             f"mask is for {rows} channel{'s' * (rows > 1)} but the input has {channels}; "
@@ -43,7 +43,7 @@ def check_channels(laser: Laser, channels: int) -> None:
         )
 
 
-def mask_values(laser: Laser, channels: int) -> Floats:
+def mask_values(laser: Slotted, channels: int) -> Floats:
     check_channels(laser, channels)
     if laser.mask_rows:
         return np.array(laser.mask_rows, float)
@@ -52,33 +52,27 @@ def mask_values(laser: Laser, channels: int) -> Floats:
     return np.sign(uniform) if laser.mask == "binary" else uniform
 
 
-def modulation(laser: Laser, channels: int) -> Floats:
-    """The pump's swing (channel, node) per unit of input, in units of P_th."""
+def modulation(laser: Slotted, channels: int) -> Floats:
+    """The swing (channel, node) per unit of input."""
     return laser.depth * mask_values(laser, channels)
 
 
-def unclipped_pump(laser: Laser, u: Floats, threshold: float = 1.0) -> Floats:
-    """The pump in each slot, in units in which P_th is `threshold`."""
-    pump = np.full((len(u), laser.nodes), laser.p_dc * threshold)
+def swing(laser: Slotted, u: Floats) -> Floats:
+    found = np.zeros((len(u), laser.nodes))
     # Not a matrix product, whose rounding depends on the processor.
-    for values, swings in zip(u.T, modulation(laser, u.shape[1]) * threshold, strict=True):
-        pump += np.outer(values, swings)
-    return pump.ravel()
+    for values, swings in zip(u.T, modulation(laser, u.shape[1]), strict=True):
+        found += np.outer(values, swings)
+    return found
 
 
-def initial_carriers(laser: Laser, u: Floats) -> float:
-    """The steady state without photons under the first slot's pump, but no more than threshold."""
-    return min(max(float(unclipped_pump(laser, u[:1])[0]), 0.0), 1.0) * laser.threshold_carriers
-
-
-def clipped_share(laser: Laser, u: Floats) -> float:
+def clipped_share(laser: Slotted, bias: float, u: Floats) -> float:
     """The share of slots in which the pump would be negative and is held at zero."""
     swings = modulation(laser, u.shape[1])
-    if np.abs(swings).max(axis=1) @ np.abs(u).max(axis=0) <= laser.p_dc:
+    if np.abs(swings).max(axis=1) @ np.abs(u).max(axis=0) <= bias:
         return 0.0
     if u.shape[1] > 1:
-        return float(np.mean([np.mean(u @ node < -laser.p_dc) for node in swings.T]))
+        return float(np.mean([np.mean(u @ node < -bias) for node in swings.T]))
     ordered = np.sort(u[:, 0])
-    too_low = np.searchsorted(ordered, -laser.p_dc / swings[swings > 0], side="left")
-    too_high = len(u) - np.searchsorted(ordered, -laser.p_dc / swings[swings < 0], side="right")
+    too_low = np.searchsorted(ordered, -bias / swings[swings > 0], side="left")
+    too_high = len(u) - np.searchsorted(ordered, -bias / swings[swings < 0], side="right")
     return float((too_low.sum() + too_high.sum()) / (len(u) * laser.nodes))
