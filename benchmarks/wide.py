@@ -7,6 +7,7 @@ from benchmarks.timing import SNAKEMAKE, best_time, fresh_lab, show, time_proces
 from laser_rc import LaserReservoir, open_responses, run, simulate, start
 from laser_rc.measures.base import Run
 from laser_rc.runs.scoring import make_scorer
+from laser_rc.runs.threads import finish
 from laser_rc.study.grids import Grids
 from laser_rc.tasks import make_series
 from tests.lab import small_study
@@ -72,7 +73,7 @@ def time_scorings(lab):
             trial = Grids.read(lab.write(study)).trials[0]
             u = trial.setup.scoring.data.input
             runs = [Run(a, simulate(u, seed=a.seed).values) for a in trial.reservoirs()]
-            times.append(milliseconds(make_scorer(trial.setup.scoring), runs))
+            times.append(milliseconds(make_scorer(trial.setup.scoring), [runs], finish))
         show(measure, readout, *times)
 
 

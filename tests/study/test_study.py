@@ -247,7 +247,10 @@ def test_shards__are_balanced_and_hold_each_run_once(lab):
 
 
 @pytest.mark.parametrize("path", STUDIES, ids=lambda path: path.stem)
-def test_shipped_study__is_valid_for_us_and_for_editors(path):
+def test_shipped_study__is_valid_for_us_and_for_editors(path, monkeypatch):
+    if path.stem == "vowels":  # the real loader would download its data
+        made_up = [[0, 1]] * 4, [[0, 1]], [*"abab"], ["a"]
+        monkeypatch.setattr("reservoirpy.datasets.japanese_vowels", lambda **_: made_up)
     assert all(trial.setup.point for trial in Grids.read(path).trials)
     jsonschema.validate(yaml.load(path.read_bytes(), _Loader), json.loads(reference.schema()))
 

@@ -1,6 +1,6 @@
 """What every measure is: named quantities, and a way to get them from responses."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
@@ -29,6 +29,14 @@ class Dimension(NamedTuple):
         return {"long_name": self.label, "units": self.unit, "curve": curve}
 
 
+class Categories(NamedTuple):
+    """A dimension whose points the task's data names. With one point, it is left out."""
+
+    name: str
+    label: str
+    points: Callable[[TaskData], Sequence[Any]]
+
+
 class Quantity(NamedTuple):
     label: str
     unit: str = "1"
@@ -37,6 +45,12 @@ class Quantity(NamedTuple):
     shown: Mapping[str, str] = {}
     """Hints to figures: `scale` (log or linear), `drawn_as` (curves), `beside` (a quantity), and
     for a yardstick, `against` (a quantity) with its `short_name`."""
+    across: tuple[Categories, ...] = ()
+    """Further dimensions, after `along`."""
+
+    def categories(self, data: TaskData) -> dict[str, list[Any]]:
+        points = {each.name: list(each.points(data)) for each in self.across}
+        return {name: own for name, own in points.items() if len(own) > 1}
 
     def attributes(self) -> dict[str, str]:
         return {"long_name": self.label, "units": self.unit, **self.shown}
@@ -55,6 +69,10 @@ class Run(NamedTuple):
 
 Scorer = Callable[[Sequence[Run]], Score]
 """Takes a run, and then its replicates."""
+Finish = Callable[[Iterator[None]], None]
+"""Takes a reservoir through its blocks of work, unless the job is stopped."""
+BatchScorer = Callable[[Iterable[Sequence[Run]], Finish], list[Score]]
+"""Takes the runs of several trials, whose layouts let them be advanced together."""
 
 
 class Measure:
@@ -78,12 +96,25 @@ class Measure:
         """What runs share is worked out here, once."""
         raise NotImplementedError
 
+    def prepare_batch(self, data: TaskData, readout: Readout) -> BatchScorer:
+        """A measure that drives the reservoirs again writes this in place of `prepare`."""
+        score = self.prepare(data, readout)
+        return lambda trials, _finish: list(map(score, trials))
+
+    def further_runs(self, task: Task) -> tuple[int, int]:
+        """How many runs scoring a trial takes, and their samples each."""
+        return 0, 0
+
     def check(self, data: TaskData, readout: Readout, model: type[Reservoir]) -> None:
         """Raise `InputError` if the measure would mean nothing here."""
 
-    def targets(self, task: Task) -> int:
+    def targets(self, data: TaskData) -> int:
         """How many series the readout is trained on."""
-        return 1
+        return data.target.shape[1]
+
+    def stored_values(self, data: TaskData) -> int:
+        """About how many numbers a score holds."""
+        return self.targets(data)
 
     def floors(self, data: TaskData) -> Mapping[str, tuple[Quantity, float]]:
         """Yardsticks that follow from the task alone."""

@@ -7,15 +7,13 @@ import numpy as np
 
 from laser_rc.arrays import Floats
 from laser_rc.measures.base import Dimension, Measure, Quantity, Run, Scorer
-from laser_rc.measures.prediction import CHOSEN_RIDGE, require_input
+from laser_rc.measures.prediction import CHOSEN_RIDGE, MAX_TARGET_VALUES, require_input
 from laser_rc.models.base import Reservoir
 from laser_rc.readout.memory import MemoryCapacity, ProcessingCapacity, noise_floor
 from laser_rc.readout.options import Readout
 from laser_rc.store.scores import Score
 from laser_rc.tasks import Task, TaskData, standard
 from laser_rc.validation import InputError
-
-_MAX_TARGET_VALUES = 200_000_000
 
 
 def _from_one(count: int, _: Reservoir) -> Any:
@@ -42,8 +40,8 @@ def _recall(u: Floats, task: Task, readout: Readout) -> MemoryCapacity:
 class _OfThePast(Measure):
     best = "highest"
 
-    def targets(self, task: Task) -> int:
-        return task.max_lag
+    def targets(self, data: TaskData) -> int:
+        return data.task.max_lag
 
     def check(self, data: TaskData, readout: Readout, model: type[Reservoir]) -> None:
         task = data.task
@@ -52,9 +50,9 @@ class _OfThePast(Measure):
             raise InputError(f"measure {self.name} needs an input of one channel")
         if task.max_lag + 10 > task.warmup + task.train:
             raise InputError("max_lag leaves too few training samples; lower it or raise train")
-        if self.targets(task) * task.samples > _MAX_TARGET_VALUES:
+        if self.targets(data) * task.samples > MAX_TARGET_VALUES:
             raise InputError(
-                f"targets × samples is past the limit of {_MAX_TARGET_VALUES:,}; "
+                f"targets × samples is past the limit of {MAX_TARGET_VALUES:,}; "
                 "lower max_lag, terms_per_degree or the samples"
             )
 
@@ -134,7 +132,8 @@ class Capacity(_OfThePast):
             "capacity_threshold": Quantity("least capacity that counts"),
         }
 
-    def targets(self, task: Task) -> int:
+    def targets(self, data: TaskData) -> int:
+        task = data.task
         assert isinstance(task, standard.Memory)
         return task.max_lag + 1 + (task.max_degree - 1) * task.terms_per_degree
 

@@ -1,10 +1,14 @@
 """What every reservoir is: frozen settings that can be started and advanced."""
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from typing import Any, ClassVar, NamedTuple, Self
+from functools import partial
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 from laser_rc.arrays import Extent, Floats
 from laser_rc.validation import InputError, Settings, Whole, described
+
+if TYPE_CHECKING:
+    from laser_rc.kernels.feedback import Loop
 
 MAX_NODES = 10_000
 
@@ -34,6 +38,8 @@ class Reservoir(Settings):
     """The label of each of its `diagnostics`."""
     input_parameters: ClassVar[tuple[str, ...]] = ()
     """The parameters that act only through the input."""
+    can_be_driven: ClassVar[bool] = True
+    """Whether it can be started afresh on any input, as a recording cannot."""
 
     model: str
     nodes: Whole = described(64, "virtual nodes", "N", ge=1, le=MAX_NODES)
@@ -97,6 +103,20 @@ class Reservoir(Settings):
         Compiled code cannot be interrupted, so this yields between bounded blocks of work.
         """
         raise NotImplementedError
+
+    def least_warmup(self, channels: int) -> int:
+        """The samples that it needs after its start to have all that it remembers, if known."""
+        return 1
+
+    @classmethod
+    def close_loop(cls, state: Any, loop: "Loop") -> Iterator[None]:
+        """Go on from `advance`, with each run's readout as its next input.
+
+        This way serves every model. One that has a compiled loop is far quicker.
+        """
+        from laser_rc.kernels.feedback import sample_by_sample  # imports numba
+
+        return sample_by_sample(partial(cls.advance, state), loop)
 
 
 def require_effect(parameter: str, reservoirs: Iterable[Reservoir], place: str = "") -> None:

@@ -17,6 +17,9 @@ class Taps(Reservoir):
     def layout(self, extent: Extent) -> Layout:
         return Layout(shared=None, seconds=5e-10 * extent.samples * self.nodes)
 
+    def least_warmup(self, channels: int) -> int:
+        return -(-self.nodes // channels)
+
     @classmethod
     def start(cls, batch: Sequence[Self], extents: Sequence[Extent]) -> list[Floats]:
         return [np.zeros(taps.nodes, np.float32) for taps in batch]

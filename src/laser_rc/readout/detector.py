@@ -7,7 +7,7 @@ from laser_rc.arrays import Floats
 from laser_rc.readout.options import Readout
 from laser_rc.validation import InputError
 
-_DETECTOR_STREAM = 3
+DETECTOR_STREAM = 3
 _NORMAL_FROM_VARIANCE = 16
 
 
@@ -20,6 +20,11 @@ def _thinned(counts: Floats, chance: float, rng: np.random.Generator) -> Floats:
     few = variance < _NORMAL_FROM_VARIANCE
     kept[few] = rng.binomial(counts[few].astype(np.int64), chance)
     return kept
+
+
+def adc_scale(low: float, high: float, bits: int) -> float:
+    """The distance between an ADC's levels."""
+    return (high - low) / (2**bits - 1) or 1.0
 
 
 def detect(
@@ -39,7 +44,7 @@ def detect(
         raise InputError("bandwidth acts on the light, before it is sampled; give it to `simulate`")
     signal = np.asarray(responses)
     if readout.efficiency < 1 or readout.noise:
-        rng = np.random.default_rng([seed, _DETECTOR_STREAM])
+        rng = np.random.default_rng([seed, DETECTOR_STREAM])
     if readout.efficiency < 1 and counts:
         signal = _thinned(signal, readout.efficiency, rng)
     elif readout.efficiency < 1:
@@ -48,6 +53,6 @@ def detect(
         signal = signal + rng.normal(0, readout.noise, signal.shape)
     if readout.adc_bits is not None:
         low, high = float(signal[training].min()), float(signal[training].max())
-        step = (high - low) / (2**readout.adc_bits - 1) or 1.0
+        step = adc_scale(low, high, readout.adc_bits)
         signal = low + step * np.rint((np.clip(signal, low, high).astype(float) - low) / step)
     return signal

@@ -37,6 +37,22 @@ def error_rate(target: ArrayLike, prediction: ArrayLike, levels: Sequence[float]
     return float(np.mean(wanted != got))
 
 
+def valid_samples(errors: Floats, threshold: float) -> float:
+    """How long the rms of `errors` (sample, channel) stays within `threshold`.
+
+    It is 0 before the first sample, and is taken as straight from each sample to the next.
+
+    >>> valid_samples(np.array([[0.1], [0.3], [0.5], [0.2]]), 0.4)
+    2.5
+    """
+    rms = np.sqrt(np.square(errors).mean(axis=1))
+    if not (fails := rms > threshold).any():
+        return float(len(rms))
+    first = int(fails.argmax())
+    before = rms[first - 1] if first else 0.0
+    return float(first + (threshold - before) / (rms[first] - before))
+
+
 def recognition(target: Floats, prediction: Floats, shapes: Floats) -> float:
     """The share of periods whose output is nearer the right one of `shapes` (shape, period).
 

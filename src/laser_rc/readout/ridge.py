@@ -122,7 +122,8 @@ class RidgeReadout:
 
     After `warmup` samples come `train` for training; the rest are for the test. Each target's
     penalty is chosen on the last fifth of the training samples, unless `ridge` fixes it. The
-    result is that of scikit-learn's `StandardScaler` and `Ridge(alpha=ridge)`.
+    result is that of scikit-learn's `StandardScaler` and `Ridge(alpha=ridge)`. Targets that are
+    `pooled`, such as the classes of one label, share a penalty and a validation NMSE.
 
     >>> x = np.random.default_rng(0).normal(size=(300, 4))
     >>> RidgeReadout(3 * x[:, 1], warmup=0, train=200).fit(x).weights[1].round(6)
@@ -130,7 +131,13 @@ class RidgeReadout:
     """
 
     def __init__(
-        self, targets: ArrayLike, *, warmup: int, train: int, ridge: float | None = None
+        self,
+        targets: ArrayLike,
+        *,
+        warmup: int,
+        train: int,
+        ridge: float | None = None,
+        pooled: bool = False,
     ) -> None:
         ridge = validated(Readout, {"ridge": ridge}).ridge
         y = np.asarray(targets, float)
@@ -149,6 +156,7 @@ class RidgeReadout:
         cut = train - train // VALIDATION_PARTS
         self._stretches = [(s, self._y[s].sum(axis=0)) for s in (slice(cut), slice(cut, train))]
         self._validation_variance = self._y[cut:].var(axis=0)
+        self._pooled = pooled
         self.test_targets: Floats = y[warmup + train :]
 
     def fit(self, responses: ArrayLike) -> Fit:
@@ -166,6 +174,9 @@ class RidgeReadout:
         _require_finite(whole.x)
 
         errors = self._validation_errors(early, late, scale)
+        unexplained = self._validation_variance
+        if self._pooled:
+            errors[:], unexplained = errors.mean(axis=1, keepdims=True), unexplained.mean()
         chosen = self._penalties[errors.argmin(axis=0)]
         weights = _train(whole, scale, chosen)
         prediction = np.dot(_less(x[self._train :], origin), weights)
@@ -173,7 +184,7 @@ class RidgeReadout:
         prediction += at_origin
         _require_finite(prediction[:, 0])
         with np.errstate(divide="ignore", invalid="ignore"):
-            validation_nmse = np.maximum(errors.min(axis=0), 0) / self._validation_variance
+            validation_nmse = np.maximum(errors.min(axis=0), 0) / unexplained
         return Fit(prediction, weights, chosen, validation_nmse, at_origin - origin @ weights)
 
     def _validation_errors(self, early: _Sums, late: _Sums, scale: Floats) -> Floats:

@@ -41,10 +41,10 @@ def resolved_yaml(grids: Grids) -> str:
         return str(grids.folder / Path(path).expanduser())
 
     for task in resolved["tasks"].values():
-        if "path" in task:
-            task["path"] = anchored(task["path"])
+        for key in task.keys() & {"path", "function"}:
+            task[key] = anchored(task[key])
     for axes in (sweep.get("axes", {}) for sweep in resolved["sweeps"].values()):
-        if "path" in axes:
-            axes["path"] = [anchored(path) for path in axes["path"]]
+        for key in axes.keys() & {"path", "function"}:
+            axes[key] = [anchored(path) for path in axes[key]]
     resolved["versions"] = versions()
     return yaml.safe_dump(resolved, sort_keys=False, allow_unicode=True, default_flow_style=None)

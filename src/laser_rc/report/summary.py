@@ -27,10 +27,10 @@ def summarise(dataset: "xr.Dataset") -> Summary:
     # A measure that is a curve is summed up by the number that its yardsticks are for.
     judged = (values.attrs["against"] for values in dataset.values() if "against" in values.attrs)
     headline = next((name for name in (measure, *judged) if name in numbers), measure)
-    clipped = dataset.get("clipped_share")
+    clipped, unit = dataset.get("clipped_share"), dataset[headline].attrs["units"]
     return {
         "measure": dataset[measure].attrs["long_name"],
-        "label": dataset[headline].attrs["long_name"],
+        "label": dataset[headline].attrs["long_name"] + f" ({unit})" * (unit != "1"),
         "score": numbers.get(headline),
         "yardsticks": {
             dataset[name].attrs["short_name"]: numbers[name]

@@ -3,6 +3,7 @@
 import threading
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 
@@ -12,9 +13,10 @@ from laser_rc.arrays import Floats
 from laser_rc.measures.base import Run
 from laser_rc.models.base import Reservoir
 from laser_rc.runs.batches import Batch
+from laser_rc.runs.driving import drive
 from laser_rc.runs.keys import MODEL_VERSION, score_key
 from laser_rc.runs.scoring import make_scorer, one_blas_thread
-from laser_rc.runs.threads import until_stopped
+from laser_rc.runs.threads import finish, until_stopped
 from laser_rc.runs.trial import Scoring
 from laser_rc.runs.work import Work
 from laser_rc.store.cubes import read_runs, write_cube
@@ -57,10 +59,13 @@ class BatchTask:
             responses |= self._simulate(missing, stop) if missing else {}
             scores: dict[str, Score] = {}
             for scoring, wanted in self._wanted.items():
-                score = make_scorer(scoring)
-                for keys in until_stopped(wanted, stop):
-                    runs = [Run(self._runs[key][0], responses[key]) for key in keys]
-                    scores[score_key(keys[0], scoring.key)] = score(runs)
+                trials = (
+                    [Run(self._runs[key][0], responses[key]) for key in keys]
+                    for keys in until_stopped(wanted, stop)
+                )
+                found = make_scorer(scoring)(trials, partial(finish, stop=stop))
+                for keys, score in zip(wanted, found, strict=True):
+                    scores[score_key(keys[0], scoring.key)] = score
         if scores:
             write_scores(self._store, scores)
 
@@ -88,12 +93,7 @@ class BatchTask:
             cubes.append((own, cube.reshape(-1, samples, nodes)))
             responses.update(zip(*cubes[-1], strict=True))
 
-        reservoirs, tasks = zip(*(self._runs[key] for key in keys), strict=True)
-        model = type(reservoirs[0])
-        state = model.start(reservoirs, [data.extent for data in tasks])
-        blocks = model.advance(state, [d.input for d in tasks], [responses[key] for key in keys])
-        for _ in until_stopped(blocks, stop):
-            pass
+        finish(drive([(*self._runs[key], responses[key]) for key in keys]), stop)
         for own, cube in cubes if self._keep else ():
             self._write(own, cube)
         return responses

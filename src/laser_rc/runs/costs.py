@@ -5,7 +5,8 @@ from typing import NamedTuple, Self
 from laser_rc.models.base import Layout, Reservoir
 from laser_rc.runs.trial import Setup
 
-_BASE_MEMORY = 700e6
+_BASE_MEMORY, _LOOP_MEMORY = 700e6, 100_000_000
+_START_SECONDS = 1e-4
 
 
 class Cost(NamedTuple):
@@ -22,7 +23,8 @@ class Cost(NamedTuple):
     @classmethod
     def of(cls, setup: Setup) -> Self:
         scoring, nodes = setup.scoring, setup.reservoir.nodes
-        samples, targets = scoring.data.extent.samples, scoring.measure.targets(scoring.data.task)
+        data, measure, layout = scoring.data, scoring.measure, setup.layout
+        samples, targets = data.extent.samples, measure.targets(data)
         per_value, seconds, memory = 1.6e-9, 3e-4, 16 * samples * nodes
         per_value += 2e-8 * (scoring.readout.efficiency < 1)
         if "ridge" in scoring.measure.options:
@@ -30,8 +32,16 @@ class Cost(NamedTuple):
             seconds += 2e-10 * nodes**3
             memory += 8 * (4 * samples * targets + 10 * nodes**2 + 24 * nodes * targets)
         seconds += samples * nodes * per_value
-        model = type(setup.reservoir)
-        return cls(model, setup.layout, samples * nodes, seconds, memory, 120 + 8 * targets)
+        runs, length = measure.further_runs(data.task)
+        if runs:
+            seconds += runs * (_START_SECONDS + 2 * layout.seconds * length / samples)
+            memory += _LOOP_MEMORY
+        if data.episodes:
+            layout = layout._replace(
+                seconds=layout.seconds + _START_SECONDS * len(data.episodes.edges)
+            )
+        score_bytes = 120 + 8 * measure.stored_values(data)
+        return cls(type(setup.reservoir), layout, samples * nodes, seconds, memory, score_bytes)
 
     @property
     def response_bytes(self) -> int:

@@ -1,14 +1,15 @@
 """From a run's responses to its score: the detector, and then the measure."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, lru_cache
+from itertools import tee
 from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
-from laser_rc.measures.base import Run, Scorer
+from laser_rc.measures.base import BatchScorer, Finish, Run
 from laser_rc.readout.detector import detect
 from laser_rc.runs.trial import Scoring
 from laser_rc.store.scores import Score
@@ -16,9 +17,9 @@ from laser_rc.store.scores import Score
 _MOST_CACHED_TARGET_VALUES = 2_000_000
 
 
-def _prepare(scoring: Scoring) -> Scorer:
+def _prepare(scoring: Scoring) -> BatchScorer:
     data, readout = scoring.data, scoring.readout
-    measure = scoring.measure.prepare(data, readout)
+    measure = scoring.measure.prepare_batch(data, readout)
     quantities = scoring.measure.quantities(data.task)
 
     def detected(run: Run) -> Run:
@@ -26,11 +27,13 @@ def _prepare(scoring: Scoring) -> Scorer:
         options = {"counts": reservoir.counts_photons, "seed": reservoir.seed}
         return Run(reservoir, detect(responses, readout, training=data.task.training, **options))  # type: ignore[arg-type]
 
-    def score(runs: Sequence[Run]) -> Score:
-        found = measure([detected(run) for run in runs])
-        return {name: found[name] for name in quantities} | runs[0].reservoir.diagnostics(
-            data.input
-        )
+    def score(given: Iterable[Sequence[Run]], finish: Finish) -> list[Score]:
+        trials, in_turn = tee(given)  # one at a time, as the job may stop between them
+        scores = measure(([detected(run) for run in runs] for runs in in_turn), finish)
+        return [
+            {name: found[name] for name in quantities} | runs[0].reservoir.diagnostics(data.input)
+            for runs, found in zip(trials, scores, strict=True)
+        ]
 
     return score
 
@@ -38,9 +41,9 @@ def _prepare(scoring: Scoring) -> Scorer:
 _prepare_once = lru_cache(maxsize=4)(_prepare)
 
 
-def make_scorer(scoring: Scoring) -> Scorer:
-    task = scoring.data.task
-    is_small = scoring.measure.targets(task) * task.samples <= _MOST_CACHED_TARGET_VALUES
+def make_scorer(scoring: Scoring) -> BatchScorer:
+    data = scoring.data
+    is_small = scoring.measure.targets(data) * data.task.samples <= _MOST_CACHED_TARGET_VALUES
     return (_prepare_once if is_small else _prepare)(scoring)
 
 

@@ -18,6 +18,11 @@ def until_stopped(steps: Iterable[Item], stop: Event | None) -> Iterator[Item]:
         yield step
 
 
+def finish(blocks: Iterable[None], stop: Event | None = None) -> None:
+    for _ in until_stopped(blocks, stop):
+        pass
+
+
 def run_on_threads(
     tasks: Sequence[Stoppable], threads: int, finished: Callable[[int], None] = lambda _: None
 ) -> None:

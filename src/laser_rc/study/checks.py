@@ -70,6 +70,7 @@ def _idle_options(grid: Grid) -> dict[str, str]:
     unread = {option for other in MEASURES.values() for option in other.options}
     unread |= set(() if measure.reads_target else task.target_options)
     idle = dict.fromkeys(unread - set(measure.options), f"it has no effect on {measure.name}")
+    idle |= dict.fromkeys(task.array_options, "other arrays need a task of their own")
     if not task.is_random:
         idle["input_seed"] = f"a task of kind {task.kind} has no seed"
     if not grid.cell(0).scoring.data.extent.peak:

@@ -14,6 +14,7 @@ from laser_rc.files import read_text
 from laser_rc.study.axes import MAX_RUNS
 from laser_rc.study.parameters import Surroundings
 from laser_rc.study.schema import Study
+from laser_rc.tasks import KINDS
 from laser_rc.validation import InputError, lower_case_keys, validated
 
 _PACKAGE = Path(__file__).parent.parent
@@ -98,7 +99,9 @@ def study_from(values: Any, around: Surroundings) -> Study:
 
 def _plain(value: Any) -> Any:
     if isinstance(value, Mapping):
-        return {key: _plain(item) for key, item in value.items()}
+        task = KINDS.get(str(value.get("kind")).lower())
+        arrays = task.array_options if task else ()  # these may be far too long for lists
+        return {key: item if key in arrays else _plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple | range):
         return [_plain(item) for item in itertools.islice(value, MAX_RUNS + 1)]
     if isinstance(value, os.PathLike):

@@ -9,7 +9,7 @@ import numpy as np
 import xarray as xr
 
 from laser_rc.arrays import Floats
-from laser_rc.measures.base import Measure
+from laser_rc.measures.base import Measure, Quantity
 from laser_rc.runs.evaluate import Scores
 from laser_rc.runs.keys import MODEL_VERSION
 from laser_rc.store.scores import Score
@@ -31,16 +31,20 @@ def grid_coordinates(grid: Grid) -> dict[str, Any]:
 
 def _empty_table(block: Block) -> Table:
     rows = block.size * len(block.seeds)
-    return {n: np.full((rows, 0) if q.along else rows, np.nan) for n, q in block.quantities.items()}
+    return {
+        name: np.full((rows, 0) if quantity.along or quantity.across else rows, np.nan)
+        for name, quantity in block.quantities.items()
+    }
 
 
 def _put(table: Table, row: int, score: Score) -> None:
     """A curve's array grows to the longest."""
     for name in table.keys() & score.keys():
         value = score[name]
-        if not value.ndim:
+        if table[name].ndim == 1:
             table[name][row] = value
             continue
+        value = np.ravel(value)
         if (short := len(value) - table[name].shape[1]) > 0:
             table[name] = np.pad(table[name], ((0, 0), (0, short)), constant_values=np.nan)
         table[name][row, : len(value)] = value
@@ -56,13 +60,22 @@ def _yardsticks(sweep: SweepTrials, tables: Mapping[str, Table]) -> Table:
     """The floors, and each baseline's best candidate, for each yardstick cell."""
     measure, cells = sweep.grid.measure, math.prod(sweep.yardstick_shape)
     floors = [measure.floors(sweep.yardstick_cell(i).scoring.data) for i in range(cells)]
-    found = {name: np.array([floor[name][1] for floor in floors]) for name in floors[0]}
+    found = {n: np.array([f[n][1] if n in f else np.nan for f in floors]) for n in floors[0]}
     tuning = measure.for_baselines()
     for name, table in tables.items():
         best = _best(tuning, table[tuning.chosen_by or tuning.name].reshape(cells, -1))
         for suffix, source in measure.compared.items():
             found[f"{name}_{suffix}"] = table[source].reshape(cells, -1)[np.arange(cells), best]
     return found
+
+
+def _unflattened(
+    rows: Floats, shape: tuple[int, ...], quantity: Quantity, categories: Mapping[str, list[Any]]
+) -> Floats:
+    inner = [len(points) for points in categories.values()]
+    if quantity.along:
+        return rows.reshape(*shape, rows.shape[1] // math.prod(inner), *inner)
+    return rows.reshape(*shape, *inner) if rows.size else np.full((*shape, *inner), np.nan)
 
 
 def _dataset(sweep: SweepTrials, measured: Table, yardsticks: Table) -> xr.Dataset:
@@ -75,11 +88,15 @@ def _dataset(sweep: SweepTrials, measured: Table, yardsticks: Table) -> xr.Datas
                 yardsticks[name].reshape(*sweep.yardstick_shape, 1), shape
             ).copy()
         else:
-            values = measured[name].reshape(*shape, *measured[name].shape[1:])
+            values = _unflattened(measured[name], shape, quantity, sweep.categories(quantity))
         if along := quantity.along:
-            dims.append(along.name)
-            points = along.points(values.shape[-1], grid.cell(0).reservoir)
+            points = along.points(values.shape[len(dims)], grid.cell(0).reservoir)
             coordinates[along.name] = (along.name, points, along.attributes())
+            dims.append(along.name)
+        labels = {each.name: each.label for each in quantity.across}
+        for dim, points in sweep.categories(quantity).items():
+            coordinates[dim] = (dim, points, {"long_name": labels[dim], "units": "1"})
+            dims.append(dim)
         variables[name] = (dims, values, quantity.attributes())
     attributes: dict[str, Any] = {
         "sweep": grid.name,

@@ -7,6 +7,7 @@ import numpy as np
 
 from laser_rc.digest import digest
 from laser_rc.tasks import Task, TaskData
+from laser_rc.tasks.base import Source, SourcedTask
 
 
 class TaskCache:
@@ -15,6 +16,7 @@ class TaskCache:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._made: dict[Task, TaskData] = {}
+        self._sources: dict[str, Source] = {}
 
     def data(self, task: Task) -> TaskData:
         if task not in self._made:
@@ -22,7 +24,14 @@ class TaskCache:
         return self._made[task]
 
     def _make(self, task: Task) -> TaskData:
-        return task.data(self.folder)
+        if not isinstance(task, SourcedTask):
+            return task.data(self.folder)
+        if task.origin() not in self._sources:
+            self._sources[task.origin()] = self._fetch(task)
+        return task.data_from(self._sources[task.origin()])
+
+    def _fetch(self, task: SourcedTask) -> Source:
+        return task.fetch(self.folder)
 
     def content_keys(self) -> list[str]:
         return [data.input_key + data.target_key for data in self._made.values()]
@@ -31,20 +40,27 @@ class TaskCache:
         return [line for data in self._made.values() for line in data.readings]
 
     def freeze(self, folder: Path) -> None:
-        """Copy what was read from files, so that editing them changes nothing in flight."""
+        """Copy what came from files and functions, so that jobs need neither."""
+        for origin, source in self._sources.items():
+            np.savez(_copy(origin, folder), **source)
         for task, data in self._made.items():
-            if data.readings:
-                np.savez(_copy(task, folder), *data.series, json.dumps(data.readings))
+            if data.readings and not isinstance(task, SourcedTask):
+                copy = _copy(task.model_dump_json(), folder)
+                np.savez(copy, *data.series, json.dumps(data.readings))
 
 
 class FrozenTaskCache(TaskCache):
     def _make(self, task: Task) -> TaskData:
-        if not _copy(task, self.folder).exists():
-            return task.data(self.folder)
-        with np.load(_copy(task, self.folder)) as arrays:
+        if not (copy := _copy(task.model_dump_json(), self.folder)).exists():
+            return super()._make(task)
+        with np.load(copy) as arrays:
             *series, readings = arrays.values()
         return TaskData(task, series, json.loads(readings.item()))
 
+    def _fetch(self, task: SourcedTask) -> Source:
+        with np.load(_copy(task.origin(), self.folder)) as arrays:
+            return dict(arrays)
 
-def _copy(task: Task, folder: Path) -> Path:
-    return folder / f"{digest(task.model_dump_json())}.npz"
+
+def _copy(description: str, folder: Path) -> Path:
+    return folder / f"{digest(description)}.npz"

@@ -14,6 +14,8 @@ from laser_rc.readout.options import Readout
 from laser_rc.runs.trial import Scoring, Setup, Trial
 from laser_rc.study.baselines import BASELINES
 from laser_rc.study.grid import Grid
+from laser_rc.tasks import TaskData
+from laser_rc.validation import InputError
 
 _DETECTOR_OPTIONS = Readout.model_fields.keys() - {"ridge"}
 _CONTROL_DRAWS = 4
@@ -66,10 +68,11 @@ class Trials(Sequence[Trial]):
 class SweepTrials:
     def __init__(self, grid: Grid, baselines: Sequence[str]) -> None:
         self.grid, measure = grid, grid.measure
+        self._checked: set[TaskData] = set()
         diagnosed = {n: Quantity(t) for m in grid.models.values() for n, t in m.diagnosed.items()}
         main = Block(
             grid.size,
-            lambda i: [grid.cell(i)],
+            lambda i: [self._like_the_first(grid.cell(i))],
             grid.seeds,
             {**measure.quantities(grid.task), **diagnosed},
         )
@@ -87,6 +90,23 @@ class SweepTrials:
     @property
     def blocks(self) -> list[Block]:
         return [*self.measured, *self.baselines.values()]
+
+    def categories(self, quantity: Quantity) -> dict[str, list[Any]]:
+        """The points of a quantity's further dimensions, which all cells share."""
+        return quantity.categories(self.grid.cell(0).scoring.data)
+
+    def _like_the_first(self, cell: Setup) -> Setup:
+        """Refuses a cell whose scores would not fit the labels and units of the map."""
+        if (data := cell.scoring.data) not in self._checked:
+            own = self.grid.measure.quantities(data.task)
+            for name, usual in self.grid.measure.quantities(self.grid.task).items():
+                if (own[name].unit, usual.categories(data)) != (usual.unit, self.categories(usual)):
+                    raise InputError(
+                        f"sweeps.{self.grid.name}: its cells differ in the labels or unit of "
+                        f"`{name}`, so one map cannot hold them; give each its own task and sweep"
+                    )
+            self._checked.add(data)
+        return cell
 
     def yardstick_cell(self, index: int) -> Setup:
         """A cell that stands for all those with the same yardsticks."""
@@ -135,5 +155,6 @@ class SweepTrials:
             return [Setup.of(reservoir, without_detector(cell.scoring), is_baseline=True)]
 
         size = math.prod(self.yardstick_shape) * len(candidates)
-        quantities = {n: q for n, q in measure.quantities(self.grid.task).items() if not q.along}
+        all_of_them = measure.quantities(self.grid.task).items()
+        quantities = {name: q for name, q in all_of_them if not (q.along or q.across)}
         return Block(size, setups, [0], quantities)

@@ -43,6 +43,7 @@ def _what_is_left(selection: Selection, sweeps: Mapping[str, SweepTrials]) -> di
     known: dict[str, Any] = sweep.grid.points
     if quantity.along:
         known[quantity.along.name] = _curve_points(sweep.grid, quantity.along)
+    known |= sweep.categories(quantity)
     left = dict(known)
     for dim, wanted in [*selection.relative_to.items(), *selection.where.items()]:
         chosen = _chosen(dim, wanted, named("axis", dim, known))

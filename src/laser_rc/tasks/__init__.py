@@ -13,6 +13,7 @@ KINDS: dict[str, type[Task]] = {
     for task in listed(
         __name__,
         "forecasts:MackeyGlass",
+        "forecasts:Lorenz",
         "forecasts:Pattern",
         "standard:Memory",
         "standard:Narma",
@@ -21,6 +22,9 @@ KINDS: dict[str, type[Task]] = {
         "standard:Parity",
         "standard:Constant",
         "file:File",
+        "series:OwnSeries",
+        "sequences:OwnSequences",
+        "sequences:SequenceFile",
     )
 }
 

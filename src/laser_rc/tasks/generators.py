@@ -38,6 +38,32 @@ def mackey_glass(samples: int, step: float = 0.3, seed: int = 0) -> Floats:
     return x[before] + (position - before) * (x[before + 1] - x[before])
 
 
+def _lorenz_step(x: float, y: float, z: float, dt: float) -> tuple[float, float, float]:
+    a = b = c = sum_a = sum_b = sum_c = 0.0
+    for ahead, weight in (0.0, 1.0), (dt / 2, 2.0), (dt / 2, 2.0), (dt, 1.0):
+        p, q, r = x + ahead * a, y + ahead * b, z + ahead * c
+        a, b, c = 10 * (q - p), p * (28 - r) - q, p * q - 8 / 3 * r
+        sum_a, sum_b, sum_c = sum_a + weight * a, sum_b + weight * b, sum_c + weight * c
+    return x + dt / 6 * sum_a, y + dt / 6 * sum_b, z + dt / 6 * sum_c
+
+
+def lorenz(samples: int, step: float = 0.02, seed: int = 0) -> Floats:
+    """x′ = 10 (y − x), y′ = x (28 − z) − y, z′ = x y − 8 z / 3, every `step` (Lorenz 1963).
+
+    Integrated by fourth-order Runge-Kutta at 0.01 or less from a random point, less 30 units of
+    transient. The shape is (sample, 3).
+    """
+    x, y, z = random_stream(seed).uniform((-15, -15, 5), (15, 15, 40)).tolist()
+    for _ in range(3000):
+        x, y, z = _lorenz_step(x, y, z, 0.01)
+    parts, path = math.ceil(step / 0.01 - 1e-9), np.empty((samples, 3))
+    for sample in range(samples):
+        path[sample] = x, y, z
+        for _ in range(parts):
+            x, y, z = _lorenz_step(x, y, z, step / parts)
+    return path
+
+
 def waveforms(period: int) -> Floats:
     """One period of the sine and of the square wave, on [0, 1]; shape (2, period)."""
     phase = np.arange(period) / period

@@ -22,6 +22,7 @@ from laser_rc.report.plots.curves import draw_curves
 from laser_rc.report.plots.heatmaps import colour_scale, draw_colour_bar, draw_heatmap
 from laser_rc.report.plots.labels import STYLE, equation, is_numeric, literal
 from laser_rc.report.plots.legends import draw_legend
+from laser_rc.report.plots.task_figures import sweep_figure
 from laser_rc.study import views
 from laser_rc.study.selection import best_cell, select, yardsticks
 
@@ -148,7 +149,10 @@ def save_figure(
 ) -> None:
     """Draw `spec`, or without one the sweep called `name`, to each of `paths`."""
     with matplotlib.rc_context(STYLE):
-        figure = _of_sweep(name, maps[name]) if spec is None else _composed(spec, maps)
+        if spec is None:
+            figure = sweep_figure(name, maps[name], lambda: _of_sweep(name, maps[name]))
+        else:
+            figure = _composed(spec, maps)
         # Laying out once serves every format; savefig would draw twice for each.
         FigureCanvasAgg(figure)
         engine = figure.get_layout_engine()
