@@ -3,22 +3,23 @@
 name: paper
 notes: >
   Figs. 2–9 of “Reservoir computing and task performing through using high-β lasers with delayed
-  optical feedback”, simulated anew. The paper only cites its model, so the model here is a
-  reconstruction and not the authors' code.
+  optical feedback”, simulated anew. The model is a reconstruction, and our reading of the paper
+  is a calibration, so agreement is not independent confirmation. Neither task needs a laser:
+  a linear filter solves both.
 
-  The paper leaves the input's scaling, the pattern and the detector open. Our reading is a
-  calibration: of about fifteen tried, it was nearest to the paper's numbers, so agreement with
-  them is not independent confirmation.
+  The paper only cites its model, and this is not the authors' code. It also leaves the input's
+  scaling, the pattern and the detector open. Of about fifteen readings tried, ours was nearest to
+  the paper's numbers. The study “readings” shows others.
 
-  Neither task needs a laser. The pattern's target is its input, so a wire scores NMSE 0, and
-  repeating the last value predicts Mackey-Glass better than the paper's best; the table of best
-  cells gives these baselines. On such smooth signals the paper's MC measures how predictable
-  they are, and we call it signal memory. Its floor is what the same laser scores when it is fed an
-  unrelated draw of the signal. True MC uses independent input. Neither can pass 100, the longest lag.
+  The pattern's target is its input, so a wire scores NMSE 0, and repeating the last value predicts
+  Mackey-Glass better than the paper's best. On such smooth signals the paper's MC measures how
+  predictable they are, and we call it signal memory. Its floor is what the same laser scores when
+  it is fed an unrelated draw of the signal. True MC uses independent input. Neither can pass 100,
+  the longest lag.
 
   The paper's detector reads the photons inside the cavity, which no experiment can do. The study
   “beyond” gives scores for a photodiode.
-seeds: 4
+seeds: 4 # and more where four leave a claim open, by the rule in docs/reproduction.md
 parameters: {gamma: 0.81, nodes: 64, eta: 0.2, p_dc: 2.5, amplitude: 5, delay: 4e-9}
 
 tasks:
@@ -35,9 +36,11 @@ sweeps:
     axes: &gamma {gamma: {start: 0.11, stop: 1.51, step: 0.1}}
   pattern_nodes:
     <<: *pattern
+    seeds: &many 28
     axes: &nodes {nodes: [&node_range {start: 10, stop: 160, step: 10}, 64]}
   pattern_p_dc:
     <<: *pattern
+    seeds: *many
     axes: &p_dc {p_dc: [&p_dc_range {start: 1, stop: 4, step: 0.2}, 1.3, 1.5, 1.7, 2.5]}
   pattern_eta:
     <<: *pattern
@@ -51,16 +54,24 @@ sweeps:
   pattern_memory:
     <<: *pattern
     measure: memory_capacity
-    axes: &nodes_p_dc {<<: *nodes, p_dc: [1.5, 2.0, 2.5]}
+    axes: &nodes_p_dc {<<: *nodes, p_dc: &biases [1.5, 2.0, 2.5]}
+  pattern_memory_nodes: {<<: *pattern, measure: memory_capacity, seeds: *many, axes: *nodes}
 
   mackey_glass_output: {task: mackey_glass, measure: output}
   mackey_glass_gamma: {task: mackey_glass, axes: *gamma}
-  mackey_glass_nodes: {task: mackey_glass, axes: *nodes}
-  mackey_glass_p_dc: {task: mackey_glass, axes: *p_dc}
-  mackey_glass_eta: {task: mackey_glass, axes: *eta}
+  mackey_glass_quoted_gamma: {task: mackey_glass, seeds: *many, axes: {gamma: [0.41]}}
+  mackey_glass_nodes: {task: mackey_glass, seeds: *many, axes: *nodes}
+  mackey_glass_p_dc: {task: mackey_glass, seeds: *many, axes: *p_dc}
+  mackey_glass_eta: {task: mackey_glass, seeds: *many, axes: *eta}
   mackey_glass_eta_nodes: {task: mackey_glass, axes: *eta_nodes}
   mackey_glass_eta_p_dc: {task: mackey_glass, axes: *eta_p_dc}
   mackey_glass_memory: {task: mackey_glass, measure: memory_capacity, axes: *nodes_p_dc}
+  mackey_glass_memory_nodes: {task: mackey_glass, measure: memory_capacity, seeds: *many, axes: *nodes}
+  mackey_glass_memory_few_nodes:
+    task: mackey_glass
+    measure: memory_capacity
+    seeds: *many
+    axes: {nodes: {start: 10, stop: 50, step: 10}, p_dc: *biases}
 
   true_memory: {task: random, axes: *nodes_p_dc}
   true_memory_eta_p_dc: {task: random, axes: *eta_p_dc}
@@ -107,19 +118,16 @@ figures:
   fig8:
     title: Memory by lag at the base point, and its sum against N.
     panels:
-      - sweep: pattern_memory
+      - sweep: pattern_memory_nodes
         title: pattern
         quantity: memory
-        where: &base {nodes: 64, p_dc: 2.5}
+        where: &base {nodes: 64}
         marks: &bound [{y: 0.94, label: "paper: above this"}]
-      - sweep: pattern_memory
-        title: pattern
-        where: &bias {p_dc: 2.5}
-        marks: [{x: 100, label: "paper: flat above"}]
-      - {sweep: mackey_glass_memory, title: Mackey-Glass, quantity: memory, where: *base, marks: *bound}
-      - {sweep: mackey_glass_memory, title: Mackey-Glass, where: *bias}
-      - {sweep: true_memory, title: independent input, quantity: memory, where: {<<: *base, lag: {max: 20}}}
-      - {sweep: true_memory, title: independent input, where: *bias}
+      - {sweep: pattern_memory_nodes, title: pattern, marks: [{x: 100, label: "paper: flat above"}]}
+      - {sweep: mackey_glass_memory_nodes, title: Mackey-Glass, quantity: memory, where: *base, marks: *bound}
+      - {sweep: mackey_glass_memory_nodes, title: Mackey-Glass}
+      - {sweep: true_memory, title: independent input, quantity: memory, where: {nodes: 64, p_dc: 2.5, lag: {max: 20}}}
+      - {sweep: true_memory, title: independent input, where: {p_dc: 2.5}}
   fig9:
     title: Memory against N at three biases.
     columns: 3
@@ -135,12 +143,12 @@ tolerances: {value: 0.25, trend: 0.1, plateau: 0.2, minimum: 0.1, ordering: 0.01
 
 claims:
   - {figure: 2, text: Pattern NMSE is 0.0467 at the base point,
-     kind: value, paper: 0.0467, sweep: pattern_output, quantity: nmse}
+     kind: value, paper: 0.0467, sweep: pattern_nodes, where: *base}
   - {figure: 2, text: Every period of the pattern is recognised,
      kind: above, paper: 1, sweep: pattern_output, quantity: recognition}
 
   - {figure: 3a, text: Pattern NMSE is 0.046 at γ = 0.81,
-     kind: value, paper: 0.046, sweep: pattern_gamma, where: {gamma: 0.81}}
+     kind: value, paper: 0.046, sweep: pattern_nodes, where: *base}
   - {figure: 3a, text: Pattern NMSE is lowest at γ = 0.81,
      kind: minimum, paper: 0.81, along: gamma, sweep: pattern_gamma}
   - {figure: 3a, text: Pattern NMSE rises above γ = 0.81,
@@ -170,7 +178,7 @@ claims:
      kind: value, paper: 0.02, sweep: mackey_glass_output, quantity: nmse}
 
   - {figure: 6a, text: Mackey-Glass NMSE is 0.015 at γ = 0.41,
-     kind: value, paper: 0.015, sweep: mackey_glass_gamma, where: {gamma: 0.41}}
+     kind: value, paper: 0.015, sweep: mackey_glass_quoted_gamma}
   - {figure: 6a, text: Mackey-Glass NMSE is lowest at γ = 0.41,
      kind: minimum, paper: 0.41, along: gamma, sweep: mackey_glass_gamma}
   - {figure: 6b, text: Mackey-Glass NMSE falls with N up to 80,
@@ -199,26 +207,26 @@ claims:
      kind: plateau, along: eta, sweep: mackey_glass_eta_p_dc, where: {p_dc: {min: 2.1}}}
 
   - {figure: 8a, text: Pattern m(i) stays above 0.94,
-     kind: above, paper: 0.94, sweep: pattern_memory, quantity: memory, where: *base}
+     kind: above, paper: 0.94, sweep: pattern_memory_nodes, quantity: memory, where: *base}
   - {figure: 8c, text: Mackey-Glass m(i) is higher than the pattern's,
-     kind: ordering, sweep: pattern_memory, quantity: memory, where: *base,
-     lower_than: {sweep: mackey_glass_memory, quantity: memory, where: *base}}
+     kind: ordering, sweep: pattern_memory_nodes, quantity: memory, where: *base,
+     lower_than: {sweep: mackey_glass_memory_nodes, quantity: memory, where: *base}}
   - {figure: 8b, text: Pattern MC grows with N up to 100 (MC cannot pass 100),
-     kind: rises, along: nodes, sweep: pattern_memory, where: &growing {p_dc: 2.5, nodes: {max: 100}}}
+     kind: rises, along: nodes, sweep: pattern_memory_nodes, where: &growing {nodes: {max: 100}}}
   - {figure: 8b, text: "Pattern MC grows linearly, so it doubles from N = 50 to 100 (MC cannot pass 100)",
-     kind: value, paper: 2, sweep: pattern_memory, where: {p_dc: 2.5, nodes: 100}, relative_to: {nodes: 50}}
+     kind: value, paper: 2, sweep: pattern_memory_nodes, where: {nodes: 100}, relative_to: {nodes: 50}}
   - {figure: 8b, text: Pattern MC levels off above N = 100 (MC cannot pass 100),
-     kind: plateau, along: nodes, sweep: pattern_memory, where: &level {p_dc: 2.5, nodes: {min: 100}}}
+     kind: plateau, along: nodes, sweep: pattern_memory_nodes, where: &level {nodes: {min: 100}}}
   - {figure: 8d, text: Mackey-Glass MC grows with N up to 100 (MC cannot pass 100),
-     kind: rises, along: nodes, sweep: mackey_glass_memory, where: *growing}
+     kind: rises, along: nodes, sweep: mackey_glass_memory_nodes, where: *growing}
   - {figure: 8d, text: Mackey-Glass MC levels off above N = 100 (MC cannot pass 100),
-     kind: plateau, along: nodes, sweep: mackey_glass_memory, where: *level}
+     kind: plateau, along: nodes, sweep: mackey_glass_memory_nodes, where: *level}
   - {figure: 8d, text: Mackey-Glass MC is nearer its final value at N = 50 than the pattern's,
-     kind: ordering, sweep: pattern_memory, where: &midway {p_dc: 2.5, nodes: 50}, relative_to: {nodes: 160},
-     lower_than: {sweep: mackey_glass_memory, where: *midway, relative_to: {nodes: 160}}}
+     kind: ordering, sweep: pattern_memory_nodes, where: &midway {nodes: 50}, relative_to: {nodes: 160},
+     lower_than: {sweep: mackey_glass_memory_nodes, where: *midway, relative_to: {nodes: 160}}}
 
   - {figure: 9a, text: Mackey-Glass MC does not depend on P_DC for N ≤ 50,
-     kind: plateau, along: p_dc, sweep: mackey_glass_memory, where: {nodes: {max: 50}}}
+     kind: plateau, along: p_dc, sweep: mackey_glass_memory_few_nodes}
   - {figure: 9a, text: "Mackey-Glass MC is higher at P_DC = 2.5 than at 1.5 for N > 50",
      kind: ordering, sweep: mackey_glass_memory, where: {p_dc: 1.5, nodes: {min: 51}},
      lower_than: {sweep: mackey_glass_memory, where: {p_dc: 2.5, nodes: {min: 51}}}}

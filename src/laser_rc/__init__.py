@@ -6,18 +6,20 @@ from typing import TYPE_CHECKING, Any
 from laser_rc.version import RELEASE
 
 if TYPE_CHECKING:
+    from laser_rc.api.figures import figure
     from laser_rc.api.simulation import advance, simulate, start
     from laser_rc.api.studies import open_responses, run
     from laser_rc.api.transformer import LaserReservoir
 
 __version__ = RELEASE
-__all__ = ["LaserReservoir", "advance", "open_responses", "run", "simulate", "start"]
+__all__ = ["LaserReservoir", "advance", "figure", "open_responses", "run", "simulate", "start"]
 
 # Loaded on first use, so that reading a study imports neither numba, xarray nor scikit-learn.
 _HOMES = {
     "simulate": "simulation",
     "start": "simulation",
     "advance": "simulation",
+    "figure": "figures",
     "run": "studies",
     "open_responses": "studies",
     "LaserReservoir": "transformer",

@@ -92,7 +92,7 @@ def _status(options: argparse.Namespace) -> None:
         store = find_store(options.results, options.store)
         maps = make_maps(grids, read_scores(grids.trials, store, partial=True))
         for name in maps:
-            save_figure(name, None, maps, [outputs.partial_figure(name)])
+            save_figure(grids.study, name, maps, [outputs.partial_figure(name)])
         summary["figures"] = str(outputs.partial)
         lines.append(f"The maps so far are in {outputs.partial}")
     print(json.dumps(summary) if options.json else "\n".join(lines))

@@ -182,6 +182,7 @@ def test_example__runs_and_its_resolved_study_names_the_same_runs(lab, path):
 
 def test_paper__on_short_series_draws_every_figure_and_judges_every_claim(lab):
     text = (ROOT / "config/paper.yaml").read_text().replace("seeds: 4", "seeds: 2")
+    text = text.replace("&many 28", "&many 2")
     lab.write(text.replace("{kind: ", "{train: 120, test: 100, kind: "))
     lab.snakemake()
     assert all((lab.results / f"paper/figures/fig{n}.pdf").exists() for n in range(2, 10))

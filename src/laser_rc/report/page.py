@@ -9,9 +9,13 @@ from typing import NamedTuple
 import jinja2
 
 from laser_rc.report.outputs import Outputs, write_whole
+from laser_rc.report.plates import plates
 from laser_rc.report.resolved import versions
 from laser_rc.report.summary import Summary, with_spread
+from laser_rc.study.rivalry import FILTER, beats
 from laser_rc.study.schema import Study
+
+_SIGNS = {"reproduced": "✓", "not reproduced": "✗", "inconclusive": "?"}
 
 
 class Effort(NamedTuple):
@@ -23,7 +27,17 @@ class Effort(NamedTuple):
 
 def _read_claims(path: Path) -> list[dict[str, str]]:
     with path.open(newline="", encoding="utf-8") as file:
-        return list(csv.DictReader(file))
+        return [row | {"number": str(n)} for n, row in enumerate(csv.DictReader(file), 1)]
+
+
+def _beats_filter(study: Study, summaries: Mapping[str, Summary]) -> dict[str, bool]:
+    """For each sweep that has a linear filter beside its score."""
+    found = {}
+    for name, sweep in study.sweeps.items():
+        measure = sweep.measure or study.tasks[sweep.task].default_measure
+        if theirs := summaries[name]["yardsticks"].get(FILTER):
+            found[name] = bool(beats(summaries[name]["score"][0], theirs[0], measure))
+    return found
 
 
 def write_page(
@@ -40,17 +54,27 @@ def write_page(
     def embedded(name: str) -> str:
         return base64.b64encode(outputs.figure(name).read_bytes()).decode()
 
+    def width(name: str) -> int:
+        """On the page: half the pixels that the PNG's header gives."""
+        with outputs.figure(name).open("rb") as file:
+            return int.from_bytes(file.read(20)[16:]) // 2
+
+    claims = _read_claims(outputs.claims) if study.claims else []
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
     )
-    environment.filters |= {"with_spread": with_spread, "embedded": embedded}
+    environment.filters |= {"with_spread": with_spread, "embedded": embedded, "width": width}
     page = environment.get_template("page.html").render(
         study=study,
         sweeps=sweeps,
         confirmed=confirmed,
-        claims=_read_claims(outputs.claims) if study.claims else [],
+        claims=claims,
+        signs=_SIGNS,
+        plates=plates(study, claims),
+        filter_name=FILTER,
+        beats_filter=_beats_filter(study, {**sweeps, **confirmed}),
         readings=readings,
         effort=effort,
         versions=versions(),

@@ -56,7 +56,7 @@ def write_results(
         chores.append(partial(_write_claims, outputs.claims, study, maps))
     for name in *study.figures, *study.sweeps:
         paths = [outputs.figure(name, extension) for extension in FIGURE_FORMATS]
-        chores.append(partial(save_figure, name, study.figures.get(name), maps, paths))
+        chores.append(partial(save_figure, study, name, maps, paths))
     do_all(chores)
 
     sweeps, fresh = ({name: summarise(m) for name, m in each.items()} for each in (maps, confirmed))

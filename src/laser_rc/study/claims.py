@@ -2,7 +2,8 @@
 
 Each claim gives one number per seed and a range that would bear it out. It is reproduced if the
 95% interval of that number's mean lies inside the range, and not reproduced if it lies outside.
-Where a claim covers several cells or curves, the one least in its favour decides.
+Where a claim covers several cells or curves, the one least in its favour decides. A trend must
+also hold between its ends.
 """
 
 import math
@@ -14,6 +15,7 @@ import xarray as xr
 from scipy.special import stdtrit
 
 from laser_rc.study.selection import select
+from laser_rc.study.turns import find_turn
 from laser_rc.study.views import Claim, Tolerances
 
 
@@ -26,6 +28,9 @@ class Verdict(NamedTuple):
     """Half the width of the 95% interval."""
     verdict: str
     statistic: str
+    seeds: int
+    remark: str
+    """Where the deciding cell lies, or where a trend turns back."""
 
 
 class _Test(NamedTuple):
@@ -33,6 +38,8 @@ class _Test(NamedTuple):
     values: xr.DataArray
     low: float = -math.inf
     high: float = math.inf
+    falling: xr.DataArray | None = None
+    """The curves of a trend, upside down if they should rise."""
 
 
 def _over_cells(values: xr.DataArray) -> xr.DataArray:
@@ -67,8 +74,8 @@ def _test(claim: Claim, maps: Mapping[str, xr.Dataset], tolerances: Tolerances) 
             first, last = (values.isel({along: end}, drop=True) for end in (0, -1))
             change = _Test(f"relative change of {name}", (last - first) / abs(first))
             if claim.kind == "falls":
-                return change._replace(high=-tolerances.trend)
-            return change._replace(low=tolerances.trend)
+                return change._replace(high=-tolerances.trend, falling=values)
+            return change._replace(low=tolerances.trend, falling=values.copy(data=-values.values))
         case "plateau":
             flatness = _range_over_mean(values, along)
             return _Test(f"range of {name} over its mean", flatness, high=tolerances.plateau)
@@ -87,11 +94,12 @@ def _test(claim: Claim, maps: Mapping[str, xr.Dataset], tolerances: Tolerances) 
 def check_claim(claim: Claim, maps: Mapping[str, xr.Dataset], tolerances: Tolerances) -> Verdict:
     test = _test(claim, maps, tolerances)
     seeds = test.values.sizes["seed"]
-    mean = spread = math.nan
+    mean, spread, remark = math.nan, math.nan, ""
     if test.values.size:
         by_seed = test.values.transpose(..., "seed").values.reshape(-1, seeds)
         means = by_seed.mean(axis=1)
-        worst = by_seed[np.argmin(np.minimum(means - test.low, test.high - means))]
+        cell = int(np.argmin(np.minimum(means - test.low, test.high - means)))
+        worst, remark = by_seed[cell], _place(test.values, cell)
         mean = float(worst.mean())
         if seeds > 1:
             spread = float(stdtrit(seeds - 1, 0.975) * worst.std(ddof=1) / math.sqrt(seeds))
@@ -102,9 +110,29 @@ def check_claim(claim: Claim, maps: Mapping[str, xr.Dataset], tolerances: Tolera
         verdict = "not reproduced"
     else:
         verdict = "inconclusive"
+
+    along = claim.along or ""
+    turn = None if test.falling is None else find_turn(test.falling, along, tolerances)
+    if turn and verdict != "not reproduced":
+        verdict = "not reproduced" if turn.is_certain else "inconclusive"
+        remark = (
+            f"{'turns' if turn.is_certain else 'may turn'} back by {turn.size:.1%} "
+            f"± {turn.spread:.1%} from {along} = {turn.start:g} to {turn.end:g} "
+            f"{_place(test.values, turn.curve)}"
+        ).strip()
+    wanted = _wanted(claim, test)
     return Verdict(
-        claim.figure, claim.text, _wanted(claim, test), mean, spread, verdict, test.statistic
+        claim.figure, claim.text, wanted, mean, spread, verdict, test.statistic, seeds, remark
     )
+
+
+def _place(values: xr.DataArray, cell: int) -> str:
+    """Such as 'at eta = 0.1', if there are several cells."""
+    dims = [dim for dim in values.dims if dim != "seed"]
+    positions = np.unravel_index(cell, [values.sizes[dim] for dim in dims])
+    points = {dim: values[dim].values[i] for dim, i in zip(dims, positions, strict=True)}
+    named = (f"{d} = {p:g}" if isinstance(p, float) else f"{d} = {p}" for d, p in points.items())
+    return f"at {', '.join(named)}" if values.size > values.sizes["seed"] else ""
 
 
 def _wanted(claim: Claim, test: _Test) -> str:

@@ -9,6 +9,7 @@ from laser_rc.measures import MEASURES
 from laser_rc.readout.options import Readout
 from laser_rc.study.axes import MAX_RUNS, Axis
 from laser_rc.study.baselines import BASELINES
+from laser_rc.study.looks import Styles
 from laser_rc.study.parameters import Parameters, read_mask
 from laser_rc.study.views import Claim, Figure, Tolerances
 from laser_rc.tasks import KINDS, Task
@@ -109,6 +110,7 @@ class Study(Settings):
     tasks: dict[Name, AnyTask] = described(..., "tasks by name", min_length=1)
     sweeps: dict[Name, Sweep] = described(..., "sweeps by name", min_length=1)
     figures: dict[Name, Figure] = described({}, "figures composed of sweeps, by name")
+    style: Styles = described((), "matplotlib styles for all figures: names, files or settings")
     claims: tuple[Claim, ...] = described((), "statements to check against the maps")
     tolerances: Tolerances = described(Tolerances(), "for each kind of claim")
     baselines: tuple[BaselineName, ...] = described(

@@ -56,7 +56,8 @@ def _what_is_left(selection: Selection, sweeps: Mapping[str, SweepTrials]) -> di
 
 
 def check_panel(panel: Panel, sweeps: Mapping[str, SweepTrials]) -> None:
-    *dims, _ = _what_is_left(panel, sweeps)
+    left = _what_is_left(panel, sweeps)
+    *dims, _ = left
     if len(dims) > 2:
         raise InputError(f"a panel shows two axes at most; fix one of {dims} with `where:`")
     if panel.x is not None and panel.x not in dims:
@@ -67,6 +68,29 @@ def check_panel(panel: Panel, sweeps: Mapping[str, SweepTrials]) -> None:
             raise InputError(
                 f"beside: {quantity} must share the panel's one axis; give it its own panel"
             )
+    sweep = sweeps[panel.sweep]
+    drawn = sweep.quantities()[panel.quantity or sweep.grid.measure.name]
+    curve = drawn.along.name if drawn.along and drawn.along.name in dims else None
+    x = panel.x or curve or next(iter(dims), None)
+    _check_side(panel, "x", left[x] if x else [])
+    if len(dims) == 2 and not (panel.curves or curve or "drawn_as" in drawn.shown):
+        _check_side(panel, "y", next(left[dim] for dim in dims if dim != x))
+        return
+    for key in ("clim", "clabel", "cscale", *["cmap"] * (len(dims) < 2)):
+        if getattr(panel, key) is not None:
+            raise InputError(f"{key}: this panel is not a heatmap; remove it")
+
+
+def _check_side(panel: Panel, side: str, points: Sequence[Any] | None) -> None:
+    """`points` is None for times and frequencies."""
+    if points is None:
+        return
+    has_order = 1 < len(points) == len(set(points)) and not isinstance(points[0], str | bool)
+    for key in f"{side}lim", f"{side}scale":
+        if getattr(panel, key) is not None and not has_order:
+            raise InputError(f"{key}: this axis is not a scale; choose its points with `where:`")
+    if getattr(panel, f"{side}scale") == "log" and min(points) <= 0:
+        raise InputError(f"{side}scale: a log scale cannot show {min(points)}; narrow `where:`")
 
 
 def check_claim(claim: Claim, sweeps: Mapping[str, SweepTrials]) -> None:

@@ -5,7 +5,8 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from laser_rc.study.axes import Scalar
-from laser_rc.validation import ANY_CASE, Number, Settings, Whole
+from laser_rc.study.looks import ColourMap, Label, Limits, Part, Scale, Styles
+from laser_rc.validation import ANY_CASE, Number, Settings, Whole, described
 
 
 class Interval(Settings):
@@ -45,12 +46,36 @@ class Panel(Selection):
     curves: bool = Field(default=False, description="draw two axes as a family of curves")
     beside: tuple[str, ...] = Field(default=(), description="other quantities to draw with it")
     marks: tuple[Mark, ...] = Field(default=(), description="quoted values, each {x, y, label}")
+    xlim: Limits | None = Field(default=None, description="[low, high]; null leaves an end free")
+    ylim: Limits | None = Field(default=None, description="the same upwards")
+    clim: Limits | None = Field(default=None, description="the same for a heatmap's colours")
+    xlabel: Label | None = Field(default=None, description="text, with mathematics between $ signs")
+    ylabel: Label | None = Field(default=None, description="the same upwards")
+    clabel: Label | None = Field(default=None, description="the same for the colour bar")
+    xscale: Scale | None = Field(default=None, description="chosen to fit the data by default")
+    yscale: Scale | None = Field(default=None, description="the same upwards")
+    cscale: Scale | None = Field(default=None, description="the same for a heatmap's colours")
+    cmap: ColourMap | None = Field(default=None, description="a colour map of matplotlib")
+
+    @model_validator(mode="after")
+    def _limits_fit_scales(self) -> Self:
+        for side in "xyc":
+            ends = [end for end in getattr(self, f"{side}lim") or () if end is not None]
+            if getattr(self, f"{side}scale") == "log" and min(ends, default=1) <= 0:
+                raise ValueError(f"{side}lim: a log scale needs limits above 0")
+        return self
 
 
 class Figure(Settings):
     title: str = Field(default="", description="the caption in the report")
     columns: Whole = Field(default=2, description="panels in a row", ge=1, le=6)
     panels: tuple[Panel, ...] = Field(description="up to 36", min_length=1, max_length=36)
+    width: Number | None = described(None, "of the whole figure", unit="mm", ge=30, le=1000)
+    height: Number | None = described(None, "of the whole figure", unit="mm", ge=30, le=1000)
+    style: Styles = Field(default=(), description="matplotlib styles, on top of the study's")
+    hide: tuple[Part, ...] = Field(
+        default=(), description="any of `baselines`, `best`, `legend`, `letters` and `selection`"
+    )
 
 
 class Tolerances(Settings):
@@ -62,7 +87,9 @@ class Tolerances(Settings):
     trend: Number = Field(default=0.1, ge=0, description="least relative change from end to end")
     plateau: Number = Field(default=0.2, gt=0, description="most range, relative to the mean")
     minimum: Number = Field(default=0.1, gt=0, description="distance, as a share of the axis")
-    ordering: Number = Field(default=0.01, ge=0, description="least relative excess")
+    ordering: Number = Field(
+        default=0.01, ge=0, description="least relative excess, or turn in a trend"
+    )
 
 
 _NEEDS = {
@@ -80,7 +107,7 @@ _NEEDS = {
 class Claim(Selection):
     """A statement about a selection, checked against the maps."""
 
-    figure: str | int = Field(description="where the claim is made")
+    figure: str | int = Field(description="where the claim is made; it stands by that figure")
     text: str = Field(description="the claim in words")
     kind: Annotated[
         Literal["value", "below", "above", "falls", "rises", "plateau", "minimum", "ordering"],

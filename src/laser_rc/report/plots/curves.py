@@ -6,25 +6,18 @@ from typing import Any
 
 import numpy as np
 import xarray as xr
-from matplotlib import colormaps
+from matplotlib import colormaps, rcParams
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator
 
-from laser_rc.report.plots.labels import (
-    equation,
-    in_handy_unit,
-    is_log_spaced,
-    is_numeric,
-    label,
-    literal,
-    plain_log_ticks,
-    wants_log_scale,
-)
-from laser_rc.report.plots.legends import name_yardstick
+from laser_rc.report.plots.labels import equation, label, literal, wants_log_scale
+from laser_rc.report.plots.legends import with_value
+from laser_rc.report.plots.rulers import Ruler, linked_with
+from laser_rc.report.plots.shown import Shown
 from laser_rc.study.views import Mark
 
-_MOST_MARKERS, _MOST_IN_LEGEND = 45, 10
+_MOST_MARKERS, _MOST_IN_LEGEND, _MOST_IN_CYCLE = 45, 10, 5
 _MOST_YARDSTICK_CURVES = 4
+_DASHES = {"linear": ":", "esn": "-."}
 _MARK_COLOUR = "#c0272d"
 
 
@@ -32,64 +25,79 @@ def _is_series(points: xr.DataArray) -> bool:
     return points.attrs.get("curve") == "series"
 
 
-def _positions(points: xr.DataArray) -> Any:
-    return (
-        points.values / in_handy_unit(points)[0] if is_numeric(points) else np.arange(points.size)
-    )
-
-
-def _draw_line(axes: Axes, values: xr.DataArray, x: str, **style: Any) -> None:
-    positions, by_seed = _positions(values[x]), values.transpose(x, "seed").values
-    if _is_series(values[x]):
-        axes.plot(positions, by_seed[:, 0], linewidth=0.8, **style)
-        return
+def _draw_line(axes: Axes, ruler: Ruler, by_seed: Any, **style: Any) -> Any:
+    """Gives its colour."""
+    if _is_series(ruler.linked[0]):
+        width = 0.6 * rcParams["lines.linewidth"]
+        return axes.plot(ruler.places, by_seed[:, 0], linewidth=width, **style)[0].get_color()
     mean, low, high = by_seed.mean(axis=1), by_seed.min(axis=1), by_seed.max(axis=1)
-    if not is_numeric(values[x]) or len(positions) == 1:
+    if not ruler.has_order:
         spread = np.maximum([mean - low, high - mean], 0)
-        axes.errorbar(positions, mean, spread, fmt="o", capsize=3, markersize=5, **style)
-        return
-    marker = "o" if len(positions) <= _MOST_MARKERS else None
-    (line,) = axes.plot(positions, mean, marker=marker, **style)
-    axes.fill_between(positions, low, high, color=line.get_color(), alpha=0.2, linewidth=0)
+        bars = axes.errorbar(ruler.places, mean, spread, fmt="o", capsize=3, markersize=5, **style)
+        return bars[0].get_color()
+    marker = "o" if len(mean) <= _MOST_MARKERS else None
+    colour = axes.plot(ruler.places, mean, marker=marker, **style)[0].get_color()
+    axes.fill_between(ruler.places, low, high, color=colour, alpha=0.2, linewidth=0)
+    return colour
 
 
-def _draw_family(axes: Axes, values: xr.DataArray, x: str, hue: str) -> None:
-    count = values.sizes[hue]
+def _draw_family(axes: Axes, ruler: Ruler, shown: Shown, curves: Any) -> list[Any]:
+    count, linked = len(curves), linked_with(shown.values[shown.other])
     named = np.linspace(0, count - 1, min(count, _MOST_IN_LEGEND)).round()
-    for index in range(count):
-        member = values.isel({hue: index})
-        colour = colormaps["viridis"](0.9 * index / (count - 1)) if count > 5 else None
-        _draw_line(
-            axes, member, x, color=colour, label=equation(member[hue]) if index in named else None
-        )
+    colours = [None] * count
+    if shown.panel.cmap or count > _MOST_IN_CYCLE:
+        colour_map = colormaps[shown.panel.cmap or rcParams["image.cmap"]]
+        colours = list(map(tuple, colour_map(np.linspace(0, 0.9, count))))  # type: ignore[arg-type]
+    for index, curve in enumerate(curves):
+        name = ", ".join(equation(points[index]) for points in linked) if index in named else None
+        colours[index] = _draw_line(axes, ruler, curve, color=colours[index], label=name)
+    return colours
 
 
-def _draw_yardsticks(axes: Axes, yardsticks: Sequence[xr.DataArray], x: str, log: bool) -> None:
-    """One that lies far off the scale is only named, so that it does not flatten the curve."""
+def _within_reach(axes: Axes, shown: Shown, log: bool) -> tuple[float, float]:
+    """Where a yardstick can lie without flattening the curves."""
     low, high = axes.dataLim.intervaly
-    low, high = (low / 8, high * 8) if log else (min(2 * low - high, low / 2), 2 * high - low / 2)
-    colours = [line.get_color() for line in axes.lines]
-    for yardstick, dashes in zip(yardsticks, itertools.cycle(("--", ":", "-."))):
-        curves = yardstick.mean("seed").transpose(..., x).values.reshape(-1, yardstick.sizes[x])
+    if log:
+        low, high = low / 8, high * 8
+    elif shown.values.attrs.get("scale") == "log":
+        low, high = low / 8, high * 2
+    else:
+        low, high = min(2 * low - high, low / 2), 2 * high - low / 2
+    bottom, top = shown.side("y").limits
+    return low if bottom is None else bottom, high if top is None else top
+
+
+def _draw_yardsticks(
+    axes: Axes, ruler: Ruler, shown: Shown, colours: Sequence[Any], log: bool
+) -> list[str]:
+    """Gives the values of those that are not drawn."""
+    (low, high), left_out = _within_reach(axes, shown, log), []
+    for yardstick in shown.yardsticks:
+        dashes = _DASHES.get(str(yardstick.name).partition("_")[0], "--")
+        curves = _curves(yardstick, shown.x).mean(axis=-1)
         if np.allclose(curves, curves[0], atol=0):
             curves = curves[:1]
         if not low <= np.median(curves) <= high or len(curves) > _MOST_YARDSTICK_CURVES:
-            name_yardstick(axes, yardstick)
+            left_out.append(with_value(yardstick))
             continue
-        name = yardstick.attrs["short_name"]
         style: dict[str, Any] = {"linestyle": dashes, "linewidth": 1}
-        if np.ptp(curves) <= 1e-9 * abs(curves[0, 0]):
-            axes.axhline(curves[0, 0], color="0.35", label=f"{name}: {curves[0, 0]:.2g}", **style)
+        if np.ptp(curves) <= 1e-9 * abs(curves[0, 0]) + 1e-12:
+            axes.axhline(curves[0, 0], color="0.45", label=with_value(yardstick), **style)
             continue
-        # Each curve of a family has its own, in its colour.
-        axes.plot([], [], color="0.35", label=name, **style)
-        for curve, colour in zip(curves, colours if len(curves) > 1 else ["0.35"], strict=False):
-            axes.plot(_positions(yardstick[x]), curve, color=colour, **style)
+        # Each curve of a family has its own, in its colour. The legend names the first.
+        names = [yardstick.attrs["short_name"], *[None] * len(curves)]
+        for curve, colour, name in zip(
+            curves, colours if len(curves) > 1 else ["0.45"], names, strict=False
+        ):
+            axes.plot(ruler.places, curve, color=colour, label=name, **style)
+    return list(filter(None, left_out))
 
 
-def draw_marks(axes: Axes, marks: Sequence[Mark], x_unit: float = 1, y_unit: float = 1) -> None:
+def draw_marks(
+    axes: Axes, marks: Sequence[Mark], x_unit: float = 1, y_unit: float = 1, **look: Any
+) -> None:
     for mark in marks:
-        style: dict[str, Any] = {"color": _MARK_COLOUR, "label": literal(mark.label) or None}
+        style: dict[str, Any] = {"color": _MARK_COLOUR, "label": literal(mark.label) or None} | look
         if mark.x is not None and mark.y is not None:
             axes.plot(mark.x / x_unit, mark.y / y_unit, "D", markersize=5, **style)
         elif mark.x is not None:
@@ -98,42 +106,37 @@ def draw_marks(axes: Axes, marks: Sequence[Mark], x_unit: float = 1, y_unit: flo
             axes.axhline(mark.y / y_unit, linewidth=0.9, linestyle="-.", **style)
 
 
-def draw_curves(
-    axes: Axes,
-    values: xr.DataArray,
-    x: str,
-    *,
-    beside: Sequence[xr.DataArray] = (),
-    yardsticks: Sequence[xr.DataArray] = (),
-    marks: Sequence[Mark] = (),
-    best: Any = None,
-) -> None:
-    """`values` has the dimensions `x`, `seed` and at most one more, which makes a family."""
-    hue = next((str(dim) for dim in values.dims if dim not in (x, "seed")), None)
-    if hue is not None:
-        _draw_family(axes, values, x, hue)
-    else:
-        _draw_line(axes, values, x, label=values.attrs["long_name"] if beside else None)
-        for other, colour in zip(beside, itertools.cycle(("black", "C1", "C2", "C4"))):
-            _draw_line(axes, other, x, label=other.attrs["long_name"], color=colour)
-    positions = _positions(values[x])
-    if hue is None and values.sizes[x] > 1 and best in values[x].values.tolist():
-        index = values[x].values.tolist().index(best)
-        axes.plot(positions[index], values.isel({x: index}).values.mean(), "k*", markersize=8)
-    log = not _is_series(values[x]) and wants_log_scale(values)
-    _draw_yardsticks(axes, yardsticks, x, log)
-    draw_marks(axes, marks, in_handy_unit(values[x])[0])
+def _curves(values: xr.DataArray, x: str) -> Any:
+    """Shape (curve, point, seed)."""
+    ordered = values.variable.transpose(..., x, "seed").values
+    return ordered.reshape(-1, *ordered.shape[-2:])
 
-    if not is_numeric(values[x]):
-        axes.set_xticks(positions, [literal(point) for point in values[x].values])
-        axes.set_xlim(-0.5, len(positions) - 0.5)
-    elif is_log_spaced(positions):
-        axes.set_xscale("log")
-        plain_log_ticks(axes.xaxis, positions[0], positions[-1])
-    elif values[x].dtype.kind != "f":
-        axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
-    if log:
-        axes.set_yscale("log")
-        plain_log_ticks(axes.yaxis, *axes.get_ylim())
-    axes.set(xlabel=label(values[x]), ylabel=label(values))
-    axes.grid(alpha=0.25, linewidth=0.5)
+
+def draw_curves(axes: Axes, shown: Shown) -> list[str]:
+    """One curve, or a family along `shown.other`. Gives a note of what is not drawn."""
+    values, panel, ink = shown.values, shown.panel, rcParams["text.color"]
+    ruler, curves = Ruler(values[shown.x], shown.side("x")), _curves(values, shown.x)
+    if shown.other:
+        colours = _draw_family(axes, ruler, shown, curves)
+    else:
+        name = values.attrs["long_name"] if panel.beside else None
+        colours = [_draw_line(axes, ruler, curves[0], label=name)]
+        others = map(shown.chosen, panel.beside)
+        for other, colour in zip(others, itertools.cycle((ink, "C1", "C2", "C4"))):
+            name = other.attrs["long_name"]
+            _draw_line(axes, ruler, _curves(other, shown.x)[0], label=name, color=colour)
+
+    is_main = values.name == shown.dataset.attrs["measure"] and not panel.relative_to
+    if is_main and curves[..., 0].size > 1 and (point := ruler.find(shown.best)) is not None:
+        curve = Ruler(values[shown.other], shown.side("c")).find(shown.best) if shown.other else 0
+        if curve is not None:
+            place = ruler.places[point], curves[curve, point].mean()
+            axes.plot(*place, "*", color=ink, markersize=8, zorder=3)
+
+    wanted = shown.side("y")
+    log = wanted.is_log(not _is_series(values[shown.x]) and wants_log_scale(values))
+    left_out = _draw_yardsticks(axes, ruler, shown, colours, log)
+    draw_marks(axes, panel.marks, ruler.unit)
+    ruler.lay_out(axes, "x")
+    wanted.apply(axes, "y", label(values), log=log)
+    return [f"not drawn: {left_out[0]}", *left_out[1:]] if left_out else []

@@ -1,97 +1,100 @@
 """Heatmaps of the mean over seeds, with missing cells hatched."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
-from matplotlib.collections import QuadMesh
 from matplotlib.colors import LogNorm, Normalize
-from matplotlib.figure import Figure
+from matplotlib.patheffects import withStroke
 
 from laser_rc.report.plots.curves import draw_marks
-from laser_rc.report.plots.labels import (
-    in_handy_unit,
-    is_log_spaced,
-    is_numeric,
-    label,
-    literal,
-    plain_log_ticks,
-    wants_log_scale,
-)
-from laser_rc.report.plots.legends import name_yardstick
-from laser_rc.study.views import Mark
+from laser_rc.report.plots.labels import label, panel_points, plain_log_ticks, wants_log_scale
+from laser_rc.report.plots.legends import with_value
+from laser_rc.report.plots.rulers import Ruler
+from laser_rc.report.plots.shown import Shown
+from laser_rc.study.rivalry import FILTER, beats
 
-_MOST_TICKED_POINTS = 7
+_ON_ANY_COLOUR: dict[str, Any] = {"color": "white", "markeredgecolor": "black"}
 
 
-def colour_scale(values: xr.DataArray) -> Normalize:
-    means = values.mean("seed", skipna=False).values
-    finite = means[np.isfinite(means)]
-    if not finite.size:
-        return Normalize(0, 1)
-    return (LogNorm if wants_log_scale(values) else Normalize)(finite.min(), finite.max())
+def _means(values: xr.DataArray, shown: Shown) -> Any:
+    return values.variable.transpose(shown.other, shown.x, "seed").values.mean(axis=-1)
 
 
-def _lay_out(axes: Axes, side: str, points: xr.DataArray) -> tuple[Any, Any]:
-    """Set up one axis, and give the centres and edges of its cells."""
-    axis = axes.xaxis if side == "x" else axes.yaxis
-    axis.set_label_text(label(points))
-    if not is_numeric(points) or points.size == 1:
-        size = in_handy_unit(points)[0]
-        names = [f"{p / size:.3g}" if is_numeric(points) else literal(p) for p in points.values]
-        axis.set_ticks(np.arange(points.size), names)
-        return np.arange(points.size), np.arange(points.size + 1) - 0.5
-    centres = points.values / in_handy_unit(points)[0]
-    log = is_log_spaced(centres)
-    even = np.log(centres) if log else centres
-    padded = np.pad(even, 1, mode="reflect", reflect_type="odd")
-    edges = (padded[1:] + padded[:-1]) / 2
-    if log:
-        axes.set(**{f"{side}scale": "log"})
-        plain_log_ticks(axis, centres[0], centres[-1])
-    if points.size <= _MOST_TICKED_POINTS:
-        axis.set_ticks(centres, [f"{centre:.3g}" for centre in centres])
-        axis.set_ticks([], minor=True)
-    return centres, np.exp(edges) if log else edges
+def _all_means(group: Sequence[Shown]) -> Any:
+    means = np.concatenate([_means(shown.values, shown).ravel() for shown in group])
+    return means[np.isfinite(means)]
 
 
-def draw_heatmap(
-    axes: Axes,
-    values: xr.DataArray,
-    x: str,
-    scale: Normalize,
-    *,
-    marks: Sequence[Mark] = (),
-    yardsticks: Sequence[xr.DataArray] = (),
-    best: Mapping[str, Any],
-) -> QuadMesh:
-    """`values` has the dimensions `x`, `seed` and one more, which runs upwards."""
-    y = next(str(dim) for dim in values.dims if dim not in (x, "seed"))
-    means = values.transpose(y, x, "seed").values.mean(axis=-1)
-    (xs, x_edges), (ys, y_edges) = _lay_out(axes, "x", values[x]), _lay_out(axes, "y", values[y])
+def scale_key(shown: Shown) -> object:
+    """Heatmaps with the same key share a colour scale."""
+    return label(shown.values), shown.side("c"), shown.panel.cmap
+
+
+def colour_scale(group: Sequence[Shown]) -> Normalize:
+    means, wanted = _all_means(group), group[0].side("c")
+    together = xr.DataArray(means[:, None], dims=("cell", "seed"), attrs=group[0].values.attrs)
+    log = wanted.is_log(wants_log_scale(together))
+    given = [end for end in wanted.limits if end is not None]
+    reach = [*(means[means > 0] if log else means), *given]
+    low, high = wanted.limits
+    low = min(reach, default=0.1) if low is None else low
+    high = max(reach, default=1) if high is None else high
+    return (LogNorm if log else Normalize)(low, high)
+
+
+def _mark_wins(axes: Axes, shown: Shown, across: Ruler, up: Ruler) -> list[str]:
+    """A dot in each cell that beats the linear filter. Gives a note if there is none."""
+    linear = next((y for y in shown.yardsticks if y.attrs["short_name"] == FILTER), None)
+    if linear is None or np.isnan(theirs := _means(linear, shown)).all():
+        return []
+    wins = beats(_means(shown.values, shown), theirs, shown.dataset.attrs["measure"])
+    rows, columns = wins.nonzero()
+    if not rows.size:
+        return [f"no cell beats the {FILTER}"]
+    size = min(4, 0.25 * panel_points(axes) / max(wins.shape))
+    look: dict[str, Any] = _ON_ANY_COLOUR | {"markersize": size, "mew": size / 8, "zorder": 3}
+    axes.plot(across.places[columns], up.places[rows], "o", label=f"beats the {FILTER}", **look)
+    return []
+
+
+def draw_heatmap(axes: Axes, shown: Shown, scale: Normalize) -> list[str]:
+    """`shown.other` runs upwards. Gives a note of the yardsticks."""
+    across = Ruler(shown.values[shown.x], shown.side("x"))
+    up = Ruler(shown.values[shown.other], shown.side("y"))
+    means = _means(shown.values, shown)
     if np.isnan(means).any():
         axes.patch.set(hatch="////", edgecolor="0.6")
-    # As vectors, the cells would show seams in PDF viewers.
-    mesh = axes.pcolormesh(
-        x_edges, y_edges, np.ma.masked_invalid(means), norm=scale, rasterized=True
+    axes.grid(False)
+    if isinstance(scale, LogNorm):  # zero lies below any such scale, and is not missing
+        means = np.where(means <= 0, 1e-30, means)
+    axes.pcolormesh(
+        across.edges(),
+        up.edges(),
+        np.ma.masked_invalid(means),
+        norm=scale,
+        cmap=shown.panel.cmap,
+        rasterized=True,  # as vectors, the cells would show seams in PDF viewers
     )
-    across, up = values[x].values.tolist(), values[y].values.tolist()
-    if best.get(x) in across and best.get(y) in up:
-        place = xs[across.index(best[x])], ys[up.index(best[y])]
-        axes.plot(
-            *place, "*", color="white", markeredgecolor="black", markersize=10, markeredgewidth=0.5
-        )
-    draw_marks(axes, marks, in_handy_unit(values[x])[0], in_handy_unit(values[y])[0])
-    for yardstick in yardsticks:
-        name_yardstick(axes, yardstick)
-    return mesh
+    notes = _mark_wins(axes, shown, across, up)
+    outlined = [withStroke(linewidth=2, foreground="white")]
+    draw_marks(axes, shown.panel.marks, across.unit, up.unit, path_effects=outlined)
+    column, row = across.find(shown.best), up.find(shown.best)
+    if column is not None and row is not None:
+        axes.plot(across.places[column], up.places[row], "*", ms=12, mew=0.5, **_ON_ANY_COLOUR)
+    across.lay_out(axes, "x", of_cells=True)
+    up.lay_out(axes, "y", of_cells=True)
+    return [*filter(None, map(with_value, shown.yardsticks)), *notes]
 
 
-def draw_colour_bar(
-    figure: Figure, mesh: QuadMesh, beside: Sequence[Axes], values: xr.DataArray
-) -> None:
-    bar = figure.colorbar(mesh, ax=list(beside), label=label(values), aspect=25)
+def draw_colour_bar(beside: Sequence[Axes], group: Sequence[Shown]) -> None:
+    """An end is pointed if cells lie beyond it."""
+    mesh, means, name = beside[0].collections[0], _all_means(group), group[0].side("c").label
+    low, high = mesh.get_clim()
+    extend = ["neither", "min", "max", "both"][any(means < low) + 2 * any(means > high)]
+    name = label(group[0].values) if name is None else name
+    bar = beside[0].figure.colorbar(mesh, ax=list(beside), label=name, aspect=25, extend=extend)
     if isinstance(mesh.norm, LogNorm):
         plain_log_ticks(bar.ax.yaxis, *bar.ax.get_ylim())

@@ -1,10 +1,15 @@
 """Axis labels, scales and the look of all figures."""
 
+import re
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import xarray as xr
+from matplotlib import rcParams
+from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.font_manager import FontProperties
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 from numpy.typing import NDArray
 
@@ -13,10 +18,16 @@ STYLE: dict[Any, Any] = {
     "font.family": ["STIXGeneral", "DejaVu Serif"],
     "mathtext.fontset": "stix",
     "font.size": 10,
-    "axes.titlesize": 10,
+    "figure.figsize": (3.8, 3.3),  # of one panel
+    "figure.constrained_layout.w_pad": 0.06,
+    "axes.grid": True,
+    "grid.color": "#ebebeb",
+    "grid.linewidth": 0.5,
+    "axes.axisbelow": True,
+    "axes.titlesize": "medium",
     "axes.titlelocation": "left",
     "axes.titley": 1.0,
-    "legend.fontsize": 8.5,
+    "legend.fontsize": "small",
     "lines.linewidth": 1.3,
     "lines.markersize": 3,
     "savefig.dpi": 200,
@@ -45,7 +56,7 @@ def is_numeric(values: xr.DataArray) -> bool:
 def in_handy_unit(values: xr.DataArray) -> tuple[float, str]:
     """The size and name of the unit to draw in, such as (1e-9, 'ns')."""
     unit = values.attrs.get("units", "1")
-    for size, name in _PREFIXES.get(unit, []):
+    for size, name in _PREFIXES.get(unit, []) if is_numeric(values) else ():
         if size <= np.abs(values.values).max(initial=0) < 1e3 * size:
             return size, name
     return 1.0, "" if unit == "1" else _TYPESET.get(unit, unit)
@@ -72,6 +83,42 @@ def equation(value: xr.DataArray) -> str:
     return f"{_symbol(value) or value.name} = {text}"
 
 
+def points_of(setting: Any) -> float:
+    """The size of the font that a setting such as `axes.labelsize` gives."""
+    return FontProperties(size=rcParams[setting]).get_size_in_points()
+
+
+def panel_points(axes: Axes) -> float:
+    """The width of a panel with its labels."""
+    place: Any = axes.get_subplotspec()
+    share = len(place.colspan) / place.get_gridspec().ncols
+    return share * axes.figure.bbox.width * 72 / axes.figure.dpi
+
+
+def letters_across(axes: Axes, size: float | None = None) -> int:
+    """About how many letters of this size fit under a panel."""
+    is_narrow = rcParams["font.family"][0].startswith("STIX")
+    letter = (0.44 if is_narrow else 0.56) * (size or points_of("xtick.labelsize"))
+    return int((panel_points(axes) - 4 * rcParams["font.size"]) / letter)
+
+
+def printed_length(text: str) -> int:
+    """Of its longest line."""
+    return max(len(re.sub(r"\$.*?\$", "xxx", line)) for line in text.split("\n"))
+
+
+def wrapped(phrases: Sequence[str], letters: int) -> str:
+    """Joined by commas, on lines of at most `letters`. A phrase is broken only if it is longer."""
+    lines = [""]
+    for number, phrase in enumerate(phrases, 1):
+        phrase += "," * (number < len(phrases))
+        for part in phrase.split(" ") if printed_length(phrase) > letters else [phrase]:
+            if lines[-1] and printed_length(f"{lines[-1]} {part}") > letters:
+                lines.append("")
+            lines[-1] = f"{lines[-1]} {part}".lstrip()
+    return "\n".join(lines)
+
+
 def _spans(values: NDArray[Any], ratio: float) -> bool:
     finite = values[np.isfinite(values)]
     return bool(finite.size and finite.min() > 0 and finite.max() >= ratio * finite.min())
@@ -81,7 +128,7 @@ def wants_log_scale(values: xr.DataArray) -> bool:
     """Errors are compared by their ratio; other quantities only if they span decades."""
     if values.attrs.get("scale") == "linear":
         return False
-    means = values.mean("seed", skipna=False).values
+    means = values.values.mean(axis=values.get_axis_num("seed"))
     return _spans(means, 2 if values.attrs.get("scale") == "log" else 50)
 
 
@@ -96,7 +143,8 @@ def is_log_spaced(points: NDArray[Any]) -> bool:
 def plain_log_ticks(axis: Axis, low: float, high: float) -> None:
     """0.01, 0.02, 0.05, ... where a log axis spans too little for powers of ten alone."""
     if high < 300 * low:
-        steps = (1, 2, 5) if high > 6 * low else (1, 1.5, 2, 3, 4, 5, 7)
+        steps: tuple[float, ...] = (1, 2, 3, 5, 7) if high > 5 * low else (1, 1.5, 2, 3, 4, 5, 7)
+        steps = (1, 2, 5) if high > 15 * low else steps
         axis.set_major_locator(LogLocator(subs=steps))
         axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
         axis.set_minor_formatter(NullFormatter())

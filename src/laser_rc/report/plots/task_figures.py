@@ -10,6 +10,7 @@ import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from laser_rc.report.plots.canvas import StyledFigure
 from laser_rc.report.plots.labels import equation, literal
 from laser_rc.study.selection import best_positions
 
@@ -17,7 +18,7 @@ _MOST_CELLS, _MOST_VARIABLES, _MOST_NAMED_CLASSES, _MOST_COUNTED_CLASSES = 4, 6,
 _MATRIX_INCHES, _MATRIX_MARGIN = 2.9, 0.9
 
 
-def sweep_figure(name: str, dataset: xr.Dataset, usual: Callable[[], Figure]) -> Figure:
+def sweep_figure(name: str, dataset: xr.Dataset, usual: Callable[[], StyledFigure]) -> StyledFigure:
     """A sweep's own figure. `usual` draws the one that most measures have."""
     main = dataset[dataset.attrs["measure"]]
     if main.name == "forecast" or "variable" in main.dims:
@@ -34,7 +35,7 @@ def _place(cell: xr.Dataset) -> list[str]:
     return [equation(points) for points in fixed if not points.ndim]
 
 
-def _against_truth(name: str, dataset: xr.Dataset) -> Figure:
+def _against_truth(name: str, dataset: xr.Dataset) -> StyledFigure:
     """A column for each cell and a row for each variable, at the first seed."""
     dims = dataset[dataset.attrs["measure"]].dims
     axes_dims = dims[: dims.index("seed")]
@@ -43,7 +44,7 @@ def _against_truth(name: str, dataset: xr.Dataset) -> Figure:
     variables = dataset.sizes.get("variable", 1)
     rows = min(variables, _MOST_VARIABLES)
     size = (max(6.4, 3.6 * len(places)), 1.6 + 1.2 * rows)
-    figure = Figure(figsize=size, layout="constrained")
+    figure = StyledFigure(size)
     grid = figure.subplots(rows, len(places), sharex="col", sharey="row", squeeze=False)
     for column, place in zip(grid.T, places, strict=True):
         cell = dataset.isel(dict(zip(axes_dims, place, strict=True))).isel(seed=0)
@@ -92,6 +93,7 @@ def _add_confusion(figure: Figure, dataset: xr.Dataset) -> None:
     cell = dataset.isel(best_positions(dataset))
     counts = cell["confusion"].mean("seed", skipna=False).values
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+    axes.grid(False)
     axes.imshow(shares, cmap="Blues", vmin=0, vmax=1, interpolation="nearest")
     if len(counts) <= _MOST_COUNTED_CLASSES:
         for (label, guess), count in np.ndenumerate(counts):
