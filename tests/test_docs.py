@@ -5,6 +5,7 @@ import shutil
 import numpy as np
 import pytest
 
+import laser_rc
 from tests.lab import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -33,6 +34,17 @@ def test_study__runs_as_written(lab, study):
     shutil.copy(ROOT / "config/examples/trace.csv", lab.folder)
     for found in lab.compute(study).values():
         assert np.isfinite(found[found.attrs["measure"]]).all()
+
+
+def test_searches__run_as_written(lab, monkeypatch):
+    monkeypatch.chdir(lab.folder)
+    first, *others = blocks("searches.md", "yaml")
+    for study in others:
+        tree = laser_rc.run(lab.write(study, "other"), progress=False)
+        assert all("winner" in search.attrs for search in tree["confirmed"].values())
+    lab.write(first)
+    exec("".join(blocks("searches.md", "python")), names := {})
+    assert names["responses"].shape == (8, 4, 800, 16)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -17,6 +17,7 @@ from laser_rc.report.ownership import check_owner
 from laser_rc.report.stale import clear_partial_figures
 from laser_rc.study.grids import Grids
 from laser_rc.study.loading import find_study, shipped
+from laser_rc.study.outlook import Outlook
 from laser_rc.validation import InputError
 
 _STARTER_FILES = {"starter.yaml": "study.yaml", "study.schema.json": "study.schema.json"}
@@ -54,9 +55,10 @@ def _run(options: argparse.Namespace) -> None:
 def _progress(options: argparse.Namespace) -> tuple[Grids, dict[str, Any]]:
     grids = Grids.read(options.study)
     work = grids.work(find_store(options.results, options.store))
-    for damage in work.damage:
+    outlook = Outlook(grids, work)
+    for damage in outlook.damage:
         print(f"laser-rc: {damage}", file=sys.stderr)
-    return grids, {**work.summary(), "jobs": len(grids.shards(work))}
+    return outlook.grids, {**outlook.summary(), "jobs": outlook.count_jobs()}
 
 
 def _plan(options: argparse.Namespace) -> None:
@@ -79,10 +81,15 @@ def _status(options: argparse.Namespace) -> None:
     lines = [
         f"{grids.study.name}: {summary['done']:,} of {summary['total']:,} runs done "
         f"({summary['done'] * 100 // summary['total']}%), {summary['unscored']:,} to score, "
-        f"about {summary['core_hours']:.2g} core-hours left"
+        f"about {summary['core_hours']:.2g} core-hours left",
+        *(
+            f"search {name}: {search['done']:,} of {search['generations']:,} generations"
+            for name, search in summary.get("searches", {}).items()
+        ),
     ]
     if options.draw:
         from laser_rc.report.plots.figures import save_figure
+        from laser_rc.report.searches import draw_searches_so_far
         from laser_rc.runs.evaluate import read_scores
         from laser_rc.study.maps import make_maps
 
@@ -93,6 +100,7 @@ def _status(options: argparse.Namespace) -> None:
         maps = make_maps(grids, read_scores(grids.trials, store, partial=True))
         for name in maps:
             save_figure(grids.study, name, maps, [outputs.partial_figure(name)])
+        draw_searches_so_far(outputs, grids)
         summary["figures"] = str(outputs.partial)
         lines.append(f"The maps so far are in {outputs.partial}")
     print(json.dumps(summary) if options.json else "\n".join(lines))
@@ -120,8 +128,8 @@ def _export(options: argparse.Namespace) -> None:
     from laser_rc.report.export import export
 
     at = dict(choice.partition("=")[::2] for choice in options.at)
-    grid = Grids.read(options.study).grid(options.sweep)
-    export(grid, find_store(options.results, options.store), options.target, at)
+    store = find_store(options.results, options.store)
+    export(Grids.read(options.study).stored_grid(options.sweep, store), store, options.target, at)
     print(f"Wrote {options.target}")
 
 
@@ -164,12 +172,14 @@ def _parser() -> argparse.ArgumentParser:
     for each in plan, status:
         each.add_argument("--json", action="store_true", help="print one JSON object")
 
-    prune = command(_prune, "remove the cubes that none of these studies uses", study=False)
+    prune = command(
+        _prune, "remove the cubes and searches that none of these studies uses", study=False
+    )
     prune.add_argument("studies", nargs="+", metavar="study")
     prune.add_argument("--yes", action="store_true", help="do not ask")
 
     export = command(_export, "write a sweep's responses as .zarr, or a run as .nc or .mat")
-    export.add_argument("sweep")
+    export.add_argument("sweep", help="a sweep, or a search for its winner")
     export.add_argument("target", type=Path)
     export.add_argument(
         "--at", action="append", default=[], metavar="AXIS=VALUE", help="fix an axis"

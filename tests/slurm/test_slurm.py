@@ -9,7 +9,9 @@ import sys
 import psutil
 import pytest
 
+from laser_rc.report.map_files import read_map
 from tests.lab import ROOT, long_study, small_study, wait_until
+from tests.search.studies import assert_same_path, run, search_study, trials
 
 pytestmark = pytest.mark.system
 
@@ -201,3 +203,12 @@ def test_one_sbatch__runs_the_whole_study(lab, jobs):
     slurm("sbatch", "--wait", "--cpus-per-task=2", f"--chdir={lab.folder}", script)
     assert len(jobs()) == 1
     lab.assert_map_is_right(small_study())
+
+
+def test_search__runs_as_jobs_in_turn_and_gives_the_local_winner(lab, jobs):
+    study = search_study(settings={"shard_minutes": 1.5e-3})
+    lab.finish(start(lab, study))
+    assert len(jobs()) > 2
+    assert {job["JobState"] for job in jobs()} == {"COMPLETED"}
+    found = read_map(lab.results / "study/searches/best.nc")
+    assert_same_path(found, trials(run(study, lab.folder / "local")))

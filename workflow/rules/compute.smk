@@ -6,6 +6,8 @@ def threads_for(job):
     if workflow.is_main_process and not workflow.local_exec:
         return needs(job).threads
     # Snakemake lowers this to its --cores, which inside a cluster job are all of the node's.
+    if workflow.is_main_process and job.startswith(LEG):
+        return min(usable_cores(), session.leg_cores(job))
     return usable_cores()
 
 
@@ -20,6 +22,23 @@ rule simulate_shard:
         runtime=lambda wildcards, attempt: needs(wildcards.job).minutes(attempt),
     shell:
         "exec {JOB:q} simulate_shard {wildcards.job:q} {threads}"
+
+
+rule advance_search:
+    input:
+        lambda wildcards: session.follows(wildcards.job) if workflow.is_main_process else [],
+    output:
+        str(PLAN.receipt("{job}")),
+    wildcard_constraints:
+        job=f"{LEG}.+",
+    params:
+        name="{job}",
+    threads: lambda wildcards: threads_for(wildcards.job)
+    resources:
+        mem_mb=lambda wildcards, attempt: needs(wildcards.job).megabytes(attempt),
+        runtime=lambda wildcards, attempt: needs(wildcards.job).minutes(attempt),
+    shell:
+        "exec {JOB:q} advance_search {wildcards.job:q} {threads}"
 
 
 rule confirm_best:
@@ -37,4 +56,4 @@ rule confirm_best:
         "exec {JOB:q} confirm_best {threads}"
 
 
-ruleorder: confirm_best > simulate_shard
+ruleorder: confirm_best > advance_search > simulate_shard

@@ -1,8 +1,8 @@
 """Whole studies from Python, on the same store and keys as the workflow."""
 
 import time
-from collections.abc import Mapping
-from contextlib import ExitStack, closing
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -16,13 +16,18 @@ from laser_rc.report.preflight import check_outputs, check_room
 from laser_rc.report.progress import ProgressBar
 from laser_rc.runs.evaluate import Workers, evaluate
 from laser_rc.runs.work import Work
+from laser_rc.store.folder import Store
 from laser_rc.study.grids import Grids
 from laser_rc.study.maps import best_indices, make_maps
+from laser_rc.study.outlook import Outlook
+from laser_rc.study.search.history import History
+from laser_rc.study.search.results import trials_dataset, winner_maps
+from laser_rc.study.search.steering import steer
 from laser_rc.validation import InputError, count_of_cores
 
 GivenStudy = str | Path | Mapping[str, Any]
 Maps = dict[str, xr.Dataset]
-_CONFIRMED = "confirmed"
+_CONFIRMED, _SEARCHES = "confirmed", "searches"
 
 
 def run(
@@ -58,12 +63,16 @@ def run(
     Returns
     -------
     A tree with each sweep's map under its name, and any confirmations under `confirmed/NAME`.
+    A search has its trials under `searches/NAME`, and its winner's fresh scores under
+    `confirmed/NAME`. Both have the winner's parameters, as JSON, in the attribute `winner`.
     """
     started, grids = time.monotonic(), Grids.read(study)
     cores = count_of_cores("cores", cores) or usable_cores()
     workers = Workers(cores, str(scheduler or ""), grids.study.worker_minutes)
-    if _CONFIRMED in grids.sweeps and any(s.confirm for s in grids.study.sweeps.values()):
-        raise InputError(f"sweeps.{_CONFIRMED}: confirmations take this name; rename the sweep")
+    confirms = grids.searches or any(sweep.confirm for sweep in grids.study.sweeps.values())
+    for name, is_taken in (_CONFIRMED, confirms), (_SEARCHES, grids.searches):
+        if is_taken and name in grids.sweeps:
+            raise InputError(f"sweeps.{name}: other results take this name; rename the sweep")
     outputs = Outputs.of(results, grids.study.name) if report else None
     if outputs:
         check_outputs(outputs, grids.file)
@@ -73,29 +82,58 @@ def run(
         if outputs:
             held.enter_context(locked(outputs))
             take_ownership(outputs, grids.file)
+        searched = 0
+        if grids.searches:
+            outlook = Outlook(grids, work)
+            check_room(work, outlook)
+            for name, history in outlook.histories.items():
+                searched += _search(history, work.store, workers, progress and name)
+            grids = grids.after_searches(work.store)
+            work = grids.work(work.store)
         maps = _maps(grids, work, workers, progress and grids.study.name)
         fresh = grids.confirmations(best_indices(maps))
         confirmed = _maps(fresh, fresh.work(work.store), workers, False) if fresh.sweeps else {}
+        if grids.searches:
+            fresh_work = (winners := grids.winners()).work(work.store)
+            confirmed |= winner_maps(grids, _maps(winners, fresh_work, workers, False))
+            searched += fresh_work.unsimulated
         if outputs:
             from laser_rc.report.results import Effort, write_results  # imports matplotlib
 
-            effort = Effort(work.unsimulated, time.monotonic() - started)
+            effort = Effort(work.unsimulated + searched, time.monotonic() - started)
             write_results(outputs, grids, maps, confirmed, effort)
-    return xr.DataTree.from_dict(maps | {f"{_CONFIRMED}/{n}": m for n, m in confirmed.items()})
+    trials = {f"{_SEARCHES}/{n}": trials_dataset(each) for n, each in grids.histories.items()}
+    fresh_maps = {f"{_CONFIRMED}/{name}": each for name, each in confirmed.items()}
+    return xr.DataTree.from_dict(maps | trials | fresh_maps)
+
+
+@contextmanager
+def _showing(title: str | bool, total: float) -> Iterator[Callable[[float], None]]:
+    """What to call with each finished part of `total`."""
+    if not (title and total):
+        yield lambda _: None
+        return
+    done = 0.0
+    with closing(ProgressBar(str(title))) as bar:
+
+        def finished(part: float) -> None:
+            nonlocal done
+            done += part
+            bar.show(round(done / total, 9))
+
+        yield finished
+
+
+def _search(history: History, store: Store, workers: Workers, title: str | bool) -> int:
+    if not history.rounds_left:
+        return 0
+    with _showing(title, history.rounds_left) as finished:
+        return steer(history.course, store, workers._replace(on_progress=finished))
 
 
 def _maps(grids: Grids, work: Work, workers: Workers, title: str | bool) -> Maps:
     check_room(work)
-    if not (title and work.batches):
-        return make_maps(grids, evaluate(work, workers))
-    total, done = work.seconds, 0.0
-    with closing(ProgressBar(str(title))) as bar:
-
-        def finished(seconds: float) -> None:
-            nonlocal done
-            done += seconds
-            bar.show(round(done / total, 9))
-
+    with _showing(title, work.seconds) as finished:
         scores = evaluate(work, workers._replace(on_progress=finished))
     return make_maps(grids, scores)
 
@@ -112,7 +150,8 @@ def open_responses(
     Parameters
     ----------
     study, sweep
-        The study, as `run` takes it, and the name of one of its sweeps.
+        The study, as `run` takes it, and the name of one of its sweeps. The name of a search
+        gives its winner's responses to the fresh inputs.
     results, store
         As given when the study was run; `results/responses` by default.
 
@@ -123,4 +162,5 @@ def open_responses(
     """
     from laser_rc.study.responses import grid_responses  # imports dask's arrays
 
-    return grid_responses(Grids.read(study).grid(sweep), find_store(results, store))
+    found = find_store(results, store)
+    return grid_responses(Grids.read(study).stored_grid(sweep, found), found)

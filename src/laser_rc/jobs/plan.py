@@ -16,7 +16,9 @@ from laser_rc.study.schema import Study
 from laser_rc.study.task_data import FrozenTaskCache
 
 CONFIRMATION = "confirmation"
-"""The name of the job that scores all best cells afresh."""
+"""The name of the job that scores best cells and winners afresh."""
+LEG = "search-"
+"""How the name of a job begins that takes a search through some of its rounds."""
 # Jobs get these from the environment, so no user's text is ever part of a shell command.
 PLAN_VARIABLE = "LASER_RC_PLAN"
 SCHEDULER_VARIABLE = "LASER_RC_SCHEDULER"
@@ -133,6 +135,14 @@ class Plan:
     def shard(self, name: str) -> list[int]:
         """The positions of its trials among the study's."""
         return list(self.read(f"{name}.shard"))
+
+    def add_leg(self, name: str, search: str, rounds: range) -> None:
+        self.write(f"{name}.shard", [search, rounds.start, rounds.stop])
+
+    def leg(self, name: str) -> tuple[str, int, int]:
+        """Its search, its first round, and the one after its last."""
+        search, first, stop = self.read(f"{name}.shard")
+        return search, first, stop
 
     def is_withdrawn(self, shard: str) -> bool:
         return not (self.folder / f"{shard}.shard.json").exists()

@@ -15,6 +15,7 @@ from typing import Any, ClassVar
 from laser_rc.digest import digest
 from laser_rc.jobs.plan import (
     CONFIRMATION,
+    LEG,
     PLAN_VARIABLE,
     SCHEDULER_VARIABLE,
     STUDY_VARIABLE,
@@ -33,11 +34,13 @@ from laser_rc.runs.batches import pack_batches
 from laser_rc.runs.evaluate import threads_that_fit
 from laser_rc.runs.work import collect_demands
 from laser_rc.study.grids import Grids
+from laser_rc.study.outlook import Outlook
 from laser_rc.validation import InputError, unknown
 from laser_rc.version import source_digest
 
 OPTIONS = ("results", "store", "scheduler")
 _MAX_JOBS = 10_000
+_NO_NEEDS = Needs(0.0, 1, 0.0)
 
 
 def _options(config_args: Sequence[str]) -> dict[str, str]:
@@ -87,12 +90,13 @@ class Session:
         self.outputs = Outputs.of(options.get("results"), self.study.name)
         check_outputs(self.outputs, grids.file)
         self._work = work = grids.work(find_store(options.get("results"), options.get("store")))
-        check_room(work)
+        self._outlook = outlook = Outlook(grids, work)
+        check_room(work, outlook)
         self._is_on_dask = "scheduler" in options
         shards = grids.shards(work)
-        if len(shards) > _MAX_JOBS:
+        if (jobs := outlook.count_jobs()) > _MAX_JOBS:
             raise InputError(
-                f"{len(shards):,} jobs is past the limit of {_MAX_JOBS:,}; raise shard_minutes"
+                f"{jobs:,} jobs is past the limit of {_MAX_JOBS:,}; raise shard_minutes"
             )
 
         identity = f"{grids.identity()} {grids.file} {work.store.path} {source_digest()}"
@@ -102,6 +106,9 @@ class Session:
         self._shards = {f"{token}-{i}": batches for i, batches in enumerate(shards)}
         cores = self.study.shard_cores
         self._needs = {name: Needs.of(batches, cores) for name, batches in self._shards.items()}
+        self._legs: dict[str, tuple[str, range]] = {}
+        self._follows: dict[str, list[Path]] = {}
+        self._plan_legs(token)
         if self.confirms:
             self._needs[CONFIRMATION] = self._to_confirm()
 
@@ -120,13 +127,40 @@ class Session:
             cls.current = cls(workflow)
         return cls.current
 
+    def _plan_legs(self, token: str) -> None:
+        outlook = self._outlook
+        legs = {search: outlook.legs(search) for search in outlook.histories}
+        has_lost_runs = outlook.afterwards and outlook.afterwards.batches
+        if has_lost_runs and not any(legs.values()) and self.plan.receipt(CONFIRMATION).exists():
+            legs[next(iter(legs))] = [range(0)]  # its new receipt has the winners run again
+        for search, history in outlook.histories.items():
+            earlier: list[Path] = []
+            for rounds in legs[search]:
+                name = f"{LEG}{token}-{len(self._legs)}"
+                self._legs[name], self._follows[name] = (search, rounds), earlier
+                each = Needs.of(history.batches, self.study.shard_cores)
+                self._needs[name] = each._replace(seconds=each.seconds * max(1, len(rounds)))
+                earlier = [self.plan.receipt(name)]
+
+    def follows(self, leg: str) -> list[Path]:
+        """The receipt of the same search's leg before, if there is one."""
+        return self._follows.get(leg, [])
+
+    def leg_cores(self, leg: str) -> int:
+        """What one generation can fill of this machine. The rest goes to other jobs."""
+        if leg not in self._legs:
+            return 1
+        return len(self._outlook.histories[self._legs[leg][0]].batches)
+
     def _to_confirm(self) -> Needs:
         """The best cells are not known yet, so this asks for what the dearer corner would need."""
         grids, needs = self._grids, []
+        of_winners = self._outlook.afterwards.batches if self._outlook.afterwards else []
         for corner in 0, -1:
             cells = {name: corner % sweep.grid.size for name, sweep in grids.sweeps.items()}
             demands = collect_demands(enumerate(grids.confirmations(cells).trials))
-            needs.append(Needs.of(pack_batches(demands.values()), self.study.shard_cores))
+            batches = pack_batches(demands.values()) + of_winners
+            needs.append(Needs.of(batches, self.study.shard_cores) if batches else _NO_NEEDS)
         return max(needs, key=lambda need: need.seconds)
 
     @property
@@ -147,7 +181,7 @@ class Session:
             self._held.enter_context(held.pop_all())
         signal.signal(signal.SIGINT, self._interrupt)
         say(self._describe_work())
-        if shards := {name: self._needs[name].seconds for name in self._shards}:
+        if shards := {name: self._needs[name].seconds for name in self._working_jobs}:
             interval = 0.25 if self._workflow.local_exec else 2.0
             self._held.enter_context(showing_progress(self.study.name, self.plan, shards, interval))
 
@@ -158,12 +192,23 @@ class Session:
         self.plan.freeze(self._grids, self._work.store)
         for name, batches in self._shards.items():
             self.plan.add_shard(name, batches)
+        for name, (search, rounds) in self._legs.items():
+            self.plan.add_leg(name, search, rounds)
         self.plan.write("needs", self._needs)
 
+    @property
+    def _working_jobs(self) -> list[str]:
+        afterwards = self._outlook.afterwards
+        return [
+            *self._shards,
+            *self._legs,
+            *[CONFIRMATION] * bool(afterwards and afterwards.batches),
+        ]
+
     def _describe_work(self) -> str:
-        counts, count = self._work.summary(), len(self._shards)
+        counts, count = self._outlook.summary(), len(self._working_jobs)
         stored = f"{self.study.name}: {counts['done']:,} of {counts['total']:,} runs are stored"
-        if not self._shards:
+        if not count:
             return f"{stored}; bringing the maps, figures and report up to date."
         jobs = f"{count:,} job{'s' * (count > 1)}"
         return (
@@ -193,17 +238,19 @@ class Session:
         raise KeyboardInterrupt
 
     def needs(self, job: str) -> Needs:
-        return self._needs.get(job, Needs(0.0, 1, 0.0))
+        return self._needs.get(job, _NO_NEEDS)
 
     @property
     def receipts(self) -> list[Path]:
         """Earlier ones stay listed, or Snakemake would see a changed input and start again."""
         earlier = [path for path in self.plan.receipts() if path.stem != CONFIRMATION]
-        return earlier + [self.plan.receipt(name) for name in self._shards]
+        return earlier + [self.plan.receipt(name) for name in (*self._shards, *self._legs)]
 
     @property
     def confirms(self) -> bool:
-        return any(sweep.confirm for sweep in self.study.sweeps.values())
+        return bool(self.study.searches) or any(
+            sweep.confirm for sweep in self.study.sweeps.values()
+        )
 
     @property
     def files(self) -> list[Path]:

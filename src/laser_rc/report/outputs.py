@@ -61,6 +61,9 @@ class Outputs:
     def confirmed(self, sweep: str, extension: str = "nc") -> Path:
         return self.folder / "confirmed" / f"{sweep}.{extension}"
 
+    def search(self, name: str, extension: str = "nc") -> Path:
+        return self.folder / "searches" / f"{name}.{extension}"
+
     def figure(self, name: str, extension: str = "png") -> Path:
         return self.folder / "figures" / f"{name}.{extension}"
 
@@ -85,7 +88,9 @@ class Outputs:
 
     def files_of(self, study: Study) -> set[Path]:
         confirmed = [name for name, sweep in study.sweeps.items() if sweep.confirm]
-        return self.files(study.sweeps, study.figures, confirmed, claims=bool(study.claims))
+        figures, confirmed = [*study.figures, *study.searches], [*confirmed, *study.searches]
+        searches = {self.search(name, end) for name in study.searches for end in ("nc", "yaml")}
+        return self.files(study.sweeps, figures, confirmed, claims=bool(study.claims)) | searches
 
     @property
     def partial(self) -> Path:

@@ -46,6 +46,7 @@ def write_page(
     *,
     sweeps: Mapping[str, Summary],
     confirmed: Mapping[str, Summary],
+    searches: Mapping[str, Summary],
     readings: list[str],
     effort: Effort,
 ) -> None:
@@ -75,6 +76,7 @@ def write_page(
         plates=plates(study, claims),
         filter_name=FILTER,
         beats_filter=_beats_filter(study, {**sweeps, **confirmed}),
+        searches=searches,
         readings=readings,
         effort=effort,
         versions=versions(),

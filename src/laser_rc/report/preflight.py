@@ -5,6 +5,7 @@ from pathlib import Path
 from laser_rc.report.outputs import Outputs, require_writable
 from laser_rc.report.ownership import check_owner
 from laser_rc.runs.work import Work
+from laser_rc.study.outlook import Outlook
 from laser_rc.validation import InputError
 
 
@@ -15,11 +16,13 @@ def check_outputs(outputs: Outputs, study_file: Path | None) -> None:
     check_owner(outputs, study_file)
 
 
-def check_room(work: Work) -> None:
-    if not work.batches:
+def check_room(work: Work, outlook: Outlook | None = None) -> None:
+    """For `work`, or with an `outlook` for all of its study."""
+    counts = (outlook or work).summary()
+    if not counts["files"]:
         return
     require_writable("store", work.store.path)
-    needed, free = work.summary()["bytes"], work.store.free_bytes()
+    needed, free = counts["bytes"], work.store.free_bytes()
     if needed > free:
         raise InputError(
             f"the study needs about {needed / 1e9:.3g} GB in {work.store.path}, but "

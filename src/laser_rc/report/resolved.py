@@ -25,9 +25,11 @@ def versions() -> dict[str, str]:
 def resolved_yaml(grids: Grids) -> str:
     """The study with its defaults written out, which gives the same runs from any folder."""
     study, sweeps = grids.study, [sweep.grid for sweep in grids.sweeps.values()]
+    sweeps += [grid for course in grids.searches.values() for grid in course.first_grids]
     given = study.model_dump(mode="json", exclude_unset=True)
     resolved = study.model_dump(mode="json", exclude_none=True)
-    resolved |= {key: given[key] for key in ("sweeps", "figures", "claims") if key in given}
+    as_given = "sweeps", "searches", "figures", "claims"
+    resolved |= {key: given[key] for key in as_given if key in given}
     known = {name for grid in sweeps for m in grid.models.values() for name in m.model_fields}
     unspoken = {"seed"}
     if any(grid.has_mask_values for grid in sweeps):

@@ -13,6 +13,7 @@ from laser_rc.report.outputs import FIGURE_FORMATS, Outputs, write_whole
 from laser_rc.report.page import Effort, write_page
 from laser_rc.report.plots.figures import save_figure
 from laser_rc.report.resolved import resolved_yaml
+from laser_rc.report.searches import summarise_search, write_search
 from laser_rc.report.stale import clear_old_results
 from laser_rc.report.summary import Summary, summarise
 from laser_rc.store.folder import remove
@@ -38,7 +39,10 @@ def write_results(
     kept_plan: Path | None = None,
     do_all: Callable[[Chores], None] = in_turn,
 ) -> list[dict[str, Summary]]:
-    """Gives the summaries of the maps and of the confirmations. All that spoke of old maps goes."""
+    """Gives the summaries of the maps, confirmations and searches. All of old maps goes.
+
+    `confirmed` holds the fresh scores of best cells, and those of the searches' winners.
+    """
     study = grids.study
     clear_old_results(outputs, study)
     # Or the workflow, going back to one of these plans, would take the new maps for its own.
@@ -52,6 +56,8 @@ def write_results(
             partial(write_map, dataset, path_of(name, "nc"), path_of(name, "csv"))
             for name, dataset in datasets.items()
         ]
+    for name, history in grids.histories.items():
+        chores.append(partial(write_search, outputs, history, confirmed[name]))
     if study.claims:
         chores.append(partial(_write_claims, outputs.claims, study, maps))
     for name in *study.figures, *study.sweeps:
@@ -59,10 +65,20 @@ def write_results(
         chores.append(partial(save_figure, study, name, maps, paths))
     do_all(chores)
 
-    sweeps, fresh = ({name: summarise(m) for name, m in each.items()} for each in (maps, confirmed))
+    sweeps = {name: summarise(dataset) for name, dataset in maps.items()}
+    fresh = {name: summarise(confirmed[name]) for name in maps if name in confirmed}
+    searches = {n: summarise_search(h, confirmed[n]) for n, h in grids.histories.items()}
     readings = grids.readings()
-    write_page(outputs, study, sweeps=sweeps, confirmed=fresh, readings=readings, effort=effort)
-    return [sweeps, fresh]
+    write_page(
+        outputs,
+        study,
+        sweeps=sweeps,
+        confirmed=fresh,
+        searches=searches,
+        readings=readings,
+        effort=effort,
+    )
+    return [sweeps, fresh, searches]
 
 
 def _write_claims(path: Path, study: Study, maps: Maps) -> None:

@@ -15,7 +15,7 @@ from laser_rc.study.schema import Study
 def clear_old_results(outputs: Outputs, study: Study) -> None:
     """Call this before writing a study's maps. All that speaks of the old maps goes."""
     made = _made(outputs)
-    kept = made & set(map(outputs.partial_figure, study.sweeps))
+    kept = made & set(map(outputs.partial_figure, [*study.sweeps, *study.searches]))
     coming = outputs.files_of(study)
     _replace(outputs, made - kept, kept | coming)
 
@@ -24,7 +24,8 @@ def clear_partial_figures(outputs: Outputs, study: Study) -> None:
     """Call this before drawing a study's maps so far."""
     made = _made(outputs)
     old = {path for path in made if path.parent == outputs.partial}
-    _replace(outputs, old, made - old | set(map(outputs.partial_figure, study.sweeps)))
+    coming = set(map(outputs.partial_figure, [*study.sweeps, *study.searches]))
+    _replace(outputs, old, made - old | coming)
 
 
 def _replace(outputs: Outputs, old: Iterable[Path], listed: Iterable[Path]) -> None:
@@ -50,7 +51,7 @@ def _made_without_a_list(outputs: Outputs) -> set[Path]:
     figures: set[str] = set()
     has_claims = False
     for study in (frozen["study"] for frozen in outputs.frozen_studies()):
-        sweeps.update(study["sweeps"])
+        sweeps.update(study.get("sweeps", ()))
         figures.update(study.get("figures", ()))
         has_claims |= bool(study.get("claims"))
     partial = set(map(outputs.partial_figure, sweeps))

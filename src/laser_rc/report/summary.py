@@ -50,14 +50,23 @@ def with_spread(numbers: list[float]) -> str:
     return f"{mean:.3g} ± {spread:.2g}" if spread > 1e-9 * abs(mean) else f"{mean:.3g}"
 
 
-def score_lines(sweeps: Mapping[str, Summary], confirmed: Mapping[str, Summary]) -> list[str]:
+def score_lines(
+    sweeps: Mapping[str, Summary], confirmed: Mapping[str, Summary], searches: Mapping[str, Summary]
+) -> list[str]:
     lines = []
+    for name, search in searches.items():
+        lines += _lines(f"{name}, the winner afresh", search, "")
+        lines.append("  with " + ", ".join(map(_setting, search["parameters"])))
     for name, sweep in sweeps.items():
         place = ", ".join(f"{axis} = {value}" for axis, value in (sweep["best"] or {}).items())
         lines += _lines(name, sweep, place and f" at {place}")
         if name in confirmed:
             lines += _lines(f"{name}, on fresh seeds", confirmed[name], "")
     return lines
+
+
+def _setting(row: Mapping[str, str]) -> str:
+    return f"{row['name']} = {row['value']}" + f" ({row['touches']})" * bool(row["touches"])
 
 
 def _lines(title: str, sweep: Summary, place: str) -> list[str]:

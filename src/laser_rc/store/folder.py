@@ -66,6 +66,10 @@ class Store:
         return self.path / "unfinished"
 
     @property
+    def searches(self) -> Path:
+        return self.path / "searches"
+
+    @property
     def audits(self) -> Path:
         return self.path / "audits"
 

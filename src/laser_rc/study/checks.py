@@ -1,30 +1,35 @@
 """Check a study as a whole, before anything runs. No setting may be ignored in silence."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from laser_rc.measures import MEASURES
 from laser_rc.models.base import require_effect
 from laser_rc.study.axes import MAX_RUNS
 from laser_rc.study.grid import Grid
 from laser_rc.study.schema import Study
+from laser_rc.study.search.course import Course
 from laser_rc.study.trials import SweepTrials
 from laser_rc.study.view_checks import check_claim, check_panel
 from laser_rc.validation import InputError, Settings, located
 
 
-def check_study(study: Study, sweeps: Mapping[str, SweepTrials]) -> None:
+def check_study(study: Study, sweeps: Mapping[str, SweepTrials], courses: Sequence[Course]) -> None:
     grids = [sweep.grid for sweep in sweeps.values()]
-    runs = sum(grid.size * len(grid.seeds) for grid in grids)
+    runs = sum(grid.size * len(grid.seeds) for grid in grids) + sum(c.runs for c in courses)
     if runs > MAX_RUNS:
         raise InputError(f"{runs:,} runs is past the limit of {MAX_RUNS:,}; split the study")
     # Sweeps and figures name files in one folder, which may not tell capitals apart.
-    names = Counter(name.casefold() for name in [*sweeps, *study.figures])
+    names = Counter(name.casefold() for name in [*sweeps, *study.searches, *study.figures])
     if max(names.values()) > 1:
-        raise InputError(f"{names.most_common(1)[0][0]!r} names two sweeps or figures; rename one")
+        name = names.most_common(1)[0][0]
+        raise InputError(f"{name!r} names two sweeps, searches or figures; rename one")
     for grid in grids:
         _check_sweep(grid)
-    _require_effect("parameters", _spelled_out(study.parameters), grids)
+    for course in courses:
+        _check_search(course)
+    searched = [grid for course in courses for grid in course.first_grids]
+    _require_effect("parameters", _spelled_out(study.parameters), grids + searched)
     for name, figure in study.figures.items():
         for number, panel in enumerate(figure.panels):
             with located(f"figures.{name}.panels.{number}"):
@@ -39,7 +44,7 @@ def _spelled_out(settings: Settings) -> list[str]:
 
 
 def _check_sweep(grid: Grid) -> None:
-    place, sweep, measure = f"sweeps.{grid.name}", grid.sweep, grid.measure
+    place, sweep, measure = grid.where, grid.sweep, grid.measure
     if sweep.confirm and not measure.chosen_by:
         raise InputError(f"{place}.confirm: {measure.name} has no best cell; remove it")
     _require_effect(f"{place}.parameters", _spelled_out(sweep.parameters), [grid])
@@ -62,6 +67,16 @@ def _check_sweep(grid: Grid) -> None:
             f"{place}: measure {measure.name} needs one time axis for all cells; "
             "fix node_spacing under `parameters:`"
         )
+
+
+def _check_search(course: Course) -> None:
+    place, search, grids = course.where, course.search, course.first_grids
+    _require_effect(f"{place}.parameters", _spelled_out(search.parameters), grids)
+    _require_effect(f"{place}.over", search.over, grids)
+    idle = _idle_options(grids[0])
+    for section, names in ("over", search.over), ("readout", _spelled_out(search.readout)):
+        for name in idle.keys() & names:
+            raise InputError(f"{place}.{section}.{name}: {idle[name]}; remove it")
 
 
 def _idle_options(grid: Grid) -> dict[str, str]:

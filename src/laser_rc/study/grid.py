@@ -23,9 +23,10 @@ _MOST_KEPT_CELLS = 20_000
 class Grid:
     """`axes` holds every axis's values; `dims` maps each dimension to the axes that move on it."""
 
-    def __init__(self, study: Study, name: str, tasks: TaskCache) -> None:
+    def __init__(self, study: Study, name: str, tasks: TaskCache, section: str = "sweeps") -> None:
         self.name, self.sweep, self._tasks = name, study.sweeps[name], tasks
-        with located(f"sweeps.{name}.task"):
+        self.where = f"{section}.{name}"
+        with located(f"{self.where}.task"):
             self.task = named("task", self.sweep.task, study.tasks)
         self.measure = MEASURES[self.sweep.measure or self.task.default_measure]
         self._fixed: dict[type[Settings], dict[str, Any]] = {
@@ -36,14 +37,14 @@ class Grid:
         self._owners = {
             key: owner for owner in self._fixed for key in owner.model_fields if key != "kind"
         }
-        with located(f"sweeps.{name}.axes"):
+        with located(f"{self.where}.axes"):
             self.axes = {axis: self._values(axis) for axis in self.sweep.axes}
         self.labels = {axis: axis_labels(axis, values) for axis, values in self.axes.items()}
         """What stands for each value in a map."""
         names = self.axes.get("model") or [self._fixed[Parameters].get("model", DEFAULT_MODEL)]
         self.models = {name: MODELS[name] for name in names}
         self._varied = self.axes
-        with located(f"sweeps.{name}"):
+        with located(self.where):
             self.seeds = self._take_seeds(study)
             self._lay_out(self.sweep.linked)
 
@@ -128,7 +129,7 @@ class Grid:
             setup = self._setup(self.place(index))
         except InputError as error:
             at = "".join(f", {a} = {label}" for a, label in self.place(index, self.labels).items())
-            raise InputError(f"sweeps.{self.name}{at}: {error}") from None
+            raise InputError(f"{self.where}{at}: {error}") from None
         if self.size <= _MOST_KEPT_CELLS:
             self._cells[index] = setup
         return setup

@@ -14,9 +14,10 @@ _DAY = 24 * 3600
 
 
 def _run_keys(grids: Grids, store: Store) -> set[str]:
+    grids = grids.after_searches(store)
     maps = make_maps(grids, read_scores(grids.trials, store, partial=True))
-    both = grids, grids.confirmations(best_indices(maps))
-    return {key for each in both for trial in each.trials for key in trial.run_keys()}
+    parts = grids, grids.confirmations(best_indices(maps)), grids.winners()
+    return {key for each in parts for trial in each.trials for key in trial.run_keys()}
 
 
 def _everything_in(path: Path) -> list[Path]:
@@ -28,7 +29,10 @@ def size_of(path: Path) -> int:
 
 
 def find_unused(studies: Iterable[Grids], store: Store) -> list[Path]:
-    """Cubes with no run of these studies, and what jobs left unfinished over a day ago."""
+    """Cubes and searches that none of these studies has, and what jobs left a day or more ago."""
+    studies = list(studies)
+    searched = {course.key for grids in studies for course in grids.searches.values()}
+    searches = [path for path in sorted(store.searches.glob("*")) if path.name not in searched]
     used = set().union(*(_run_keys(grids, store) for grids in studies))
     cubes = [cube for cube, found in list_cubes(store, []) if used.isdisjoint(found["keys"])]
     leftovers = [
@@ -36,4 +40,4 @@ def find_unused(studies: Iterable[Grids], store: Store) -> list[Path]:
         for path in sorted(store.unfinished.glob("*"))
         if max(part.stat().st_mtime for part in _everything_in(path)) < time.time() - _DAY
     ]
-    return cubes + leftovers
+    return cubes + searches + leftovers

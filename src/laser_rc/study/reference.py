@@ -11,7 +11,8 @@ from laser_rc.models.base import Reservoir
 from laser_rc.readout.options import Readout
 from laser_rc.study.baselines import BASELINES
 from laser_rc.study.parameters import Parameters
-from laser_rc.study.schema import Study, Sweep
+from laser_rc.study.schema import Search, Study, Sweep
+from laser_rc.study.search.bounds import Bounds
 from laser_rc.study.views import Claim, Figure, Panel, Selection, Tolerances
 from laser_rc.tasks import KINDS, Task
 from laser_rc.tasks.standard import Memory
@@ -90,6 +91,8 @@ def page() -> str:
         "# Reference\n\nEvery key of a [study](studies.md). `make reference` writes this page.\n",
         _table("## Study", Study),
         _table("## Sweep", Sweep),
+        _table("## Search", Search),
+        _table("## Bounds\n\nA parameter under a search's `over:` takes these.", Bounds),
         _table("## Parameters\n\nEvery model takes these.", Parameters, own_parameters),
         *models,
         _table("## Readout", Readout),

@@ -1,9 +1,9 @@
 """The study file: the one source of its defaults, validation, JSON schema and reference page."""
 
 import re
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Union
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, Union
 
-from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, model_validator
 
 from laser_rc.measures import MEASURES
 from laser_rc.readout.options import Readout
@@ -11,6 +11,7 @@ from laser_rc.study.axes import MAX_RUNS, Axis
 from laser_rc.study.baselines import BASELINES
 from laser_rc.study.looks import Styles
 from laser_rc.study.parameters import Parameters, read_mask
+from laser_rc.study.search.bounds import Over
 from laser_rc.study.views import Claim, Figure, Tolerances
 from laser_rc.tasks import KINDS, Task
 from laser_rc.validation import (
@@ -76,8 +77,8 @@ else:
     BaselineName = Annotated[Literal[tuple(BASELINES)], ANY_CASE]
 
 
-class Sweep(Settings):
-    """One task measured over a grid."""
+class Experiment(Settings):
+    """What a sweep and a search both say."""
 
     task: str = described(..., "the name of one of the study's tasks", coerce_numbers_to_str=True)
     measure: Annotated[str | None, AfterValidator(_known_measure), ANY_CASE] = Field(
@@ -85,14 +86,42 @@ class Sweep(Settings):
         description="what to measure; the task decides by default",
         json_schema_extra={"enum": [*MEASURES, None]},
     )
-    parameters: Parameters = described(Parameters(), "the reservoir's parameters for this sweep")
-    readout: Readout = described(Readout(), "readout options for this sweep")
+    parameters: Parameters = described(Parameters(), "the reservoir's parameters, over the study's")
+    readout: Readout = described(Readout(), "readout options, over the study's")
+
+
+class Sweep(Experiment):
+    """One task measured over a grid."""
+
+    winner: str | None = described(
+        None,
+        "a search, whose winner gives the parameters to start from",
+        coerce_numbers_to_str=True,
+    )
     axes: Annotated[dict[str, Axis], BeforeValidator(_with_masks_read)] = described(
         {}, "parameters, task or readout options to vary"
     )
     linked: tuple[tuple[str, ...], ...] = described((), "groups of axes that move together")
     seeds: Seeds | None = described(None, "replicates, if not the study's")
     confirm: Seeds | None = described(None, "fresh seeds on which to score the best cell again")
+
+
+class Search(Experiment):
+    """The parameters that do best on one task, within bounds."""
+
+    over: Annotated[dict[str, Over], BeforeValidator(_with_masks_read)] = described(
+        ..., "the parameters to search, each with its bounds or a list of values", min_length=1
+    )
+    runs: Whole = described(2000, "the most runs that the search may take", ge=16, le=MAX_RUNS)
+    population: Whole | None = described(
+        None, "runs in a generation: 64 by default, or fewer with under 640 runs", ge=4, le=4096
+    )
+    minimise: Annotated[str | None, ANY_CASE] = described(
+        None, "the quantity to lower: by default, the one that picks the measure's best cell"
+    )
+    maximise: Annotated[str | None, ANY_CASE] = described(None, "the quantity to raise")
+    confirm: Whole = described(8, "fresh inputs on which to score the winner", ge=1, le=1000)
+    search_seed: Whole = described(0, "another one takes another path", ge=0, le=1000)
 
 
 class Study(Settings):
@@ -108,7 +137,8 @@ class Study(Settings):
     )
     readout: Readout = described(Readout(), "readout options for every sweep")
     tasks: dict[Name, AnyTask] = described(..., "tasks by name", min_length=1)
-    sweeps: dict[Name, Sweep] = described(..., "sweeps by name", min_length=1)
+    sweeps: dict[Name, Sweep] = described({}, "sweeps by name")
+    searches: dict[Name, Search] = described({}, "searches by name")
     figures: dict[Name, Figure] = described({}, "figures composed of sweeps, by name")
     style: Styles = described((), "matplotlib styles for all figures: names, files or settings")
     claims: tuple[Claim, ...] = described((), "statements to check against the maps")
@@ -121,3 +151,9 @@ class Study(Settings):
     shard_cores: Whole = described(4, "the most cores that a cluster job asks for", ge=1, le=1024)
     worker_minutes: Number = described(5.0, "how long a dask cluster may have no workers", gt=0)
     versions: dict[str, str] = described({}, "written with the results; ignored on reading")
+
+    @model_validator(mode="after")
+    def _asks_for_something(self) -> Self:
+        if not (self.sweeps or self.searches):
+            raise ValueError("a study needs `sweeps:` or `searches:`; add one")
+        return self

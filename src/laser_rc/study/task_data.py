@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 
@@ -32,6 +33,12 @@ class TaskCache:
 
     def _fetch(self, task: SourcedTask) -> Source:
         return task.fetch(self.folder)
+
+    def passing(self) -> Self:
+        """Knows all that this one does, and takes what it makes with it when it goes."""
+        other = type(self)(self.folder)
+        vars(other).update(vars(self), _made=dict(self._made))
+        return other
 
     def content_keys(self) -> list[str]:
         return [data.input_key + data.target_key for data in self._made.values()]

@@ -3,7 +3,7 @@
 import bisect
 import itertools
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -49,6 +49,10 @@ class Trials(Sequence[Trial]):
             for setups in map(block.setups, range(block.size)):
                 for seed in block.seeds:
                     yield Trial(setups[seed % len(setups)], seed)
+
+    def positions_in(self, blocks: Iterable[int]) -> Iterator[int]:
+        for number in blocks:
+            yield from range(self._starts[number], self._starts[number + 1])
 
     def find(self, position: int) -> tuple[int, int]:
         """The number of a trial's block, and its position there."""

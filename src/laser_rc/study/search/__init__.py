@@ -1,0 +1,1 @@
+"""Searches: an optimiser makes trials, one generation after another."""
