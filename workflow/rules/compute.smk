@@ -26,7 +26,7 @@ rule simulate_shard:
 
 rule advance_search:
     input:
-        lambda wildcards: session.follows(wildcards.job) if workflow.is_main_process else [],
+        lambda wildcards: PLAN.receipts_before(wildcards.job),
     output:
         str(PLAN.receipt("{job}")),
     wildcard_constraints:

@@ -144,6 +144,11 @@ class Plan:
         search, first, stop = self.read(f"{name}.shard")
         return search, first, stop
 
+    def receipts_before(self, leg: str) -> list[Path]:
+        """That of its search's previous leg, if any. A leg's name ends in its place among them."""
+        stem, _, place = leg.rpartition("-")
+        return [self.receipt(f"{stem}-{int(place) - 1}")] if int(place) else []
+
     def is_withdrawn(self, shard: str) -> bool:
         return not (self.folder / f"{shard}.shard.json").exists()
 

@@ -107,7 +107,6 @@ class Session:
         cores = self.study.shard_cores
         self._needs = {name: Needs.of(batches, cores) for name, batches in self._shards.items()}
         self._legs: dict[str, tuple[str, range]] = {}
-        self._follows: dict[str, list[Path]] = {}
         self._plan_legs(token)
         if self.confirms:
             self._needs[CONFIRMATION] = self._to_confirm()
@@ -133,18 +132,12 @@ class Session:
         has_lost_runs = outlook.afterwards and outlook.afterwards.batches
         if has_lost_runs and not any(legs.values()) and self.plan.receipt(CONFIRMATION).exists():
             legs[next(iter(legs))] = [range(0)]  # its new receipt has the winners run again
-        for search, history in outlook.histories.items():
-            earlier: list[Path] = []
-            for rounds in legs[search]:
-                name = f"{LEG}{token}-{len(self._legs)}"
-                self._legs[name], self._follows[name] = (search, rounds), earlier
+        for number, (search, history) in enumerate(outlook.histories.items()):
+            for place, rounds in enumerate(legs[search]):
+                name = f"{LEG}{token}-{number}-{place}"
+                self._legs[name] = search, rounds
                 each = Needs.of(history.batches, self.study.shard_cores)
                 self._needs[name] = each._replace(seconds=each.seconds * max(1, len(rounds)))
-                earlier = [self.plan.receipt(name)]
-
-    def follows(self, leg: str) -> list[Path]:
-        """The receipt of the same search's leg before, if there is one."""
-        return self._follows.get(leg, [])
 
     def leg_cores(self, leg: str) -> int:
         """What one generation can fill of this machine. The rest goes to other jobs."""
