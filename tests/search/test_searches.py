@@ -141,6 +141,9 @@ def test_files__give_the_winner_to_a_study_and_to_simulate(lab):
     np.testing.assert_array_equal(responses[1, 1], laser_rc.simulate(u, seed=1, **parameters))
     assert len(lab.stored_runs()) == 4
 
+    assert laser_rc.figure(study, "best", store=lab.store.path).axes[0].get_xlabel() == "trials"
+    assert laser_rc.figure(study, "again", store=lab.store.path).axes
+
     again = Grids.read(folder / "study.yaml")
     assert Outlook(again, again.work(lab.store)).summary()["files"] == 0
 

@@ -137,7 +137,9 @@ class Session:
                 name = f"{LEG}{token}-{number}-{place}"
                 self._legs[name] = search, rounds
                 each = Needs.of(history.batches, self.study.shard_cores)
-                self._needs[name] = each._replace(seconds=each.seconds * max(1, len(rounds)))
+                self._needs[name] = each._replace(
+                    seconds=history.round_seconds * max(1, len(rounds))
+                )
 
     def leg_cores(self, leg: str) -> int:
         """What one generation can fill of this machine. The rest goes to other jobs."""

@@ -57,7 +57,7 @@ def write_results(
             for name, dataset in datasets.items()
         ]
     for name, history in grids.histories.items():
-        chores.append(partial(write_search, outputs, history, confirmed[name]))
+        chores.append(partial(write_search, outputs, study, history, confirmed[name]))
     if study.claims:
         chores.append(partial(_write_claims, outputs.claims, study, maps))
     for name in *study.figures, *study.sweeps:

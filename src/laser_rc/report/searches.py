@@ -9,12 +9,13 @@ from laser_rc.report.outputs import FIGURE_FORMATS, Outputs, write_whole
 from laser_rc.report.plots.searches import save_search
 from laser_rc.report.summary import Summary, summarise
 from laser_rc.study.grids import Grids
+from laser_rc.study.schema import Study
 from laser_rc.study.search.history import History
 from laser_rc.study.search.results import bounds_touched, trials_dataset, winning_parameters
 from laser_rc.study.search.space import Interval
 
 
-def _pooled(fresh: xr.Dataset) -> xr.Dataset:
+def pool_inputs(fresh: xr.Dataset) -> xr.Dataset:
     """Fresh inputs are replicates just as seeds are."""
     if "input_seed" not in fresh.dims:
         return fresh
@@ -22,20 +23,22 @@ def _pooled(fresh: xr.Dataset) -> xr.Dataset:
     return xr.concat(each, "seed")
 
 
-def write_search(outputs: Outputs, history: History, fresh: xr.Dataset) -> None:
+def write_search(outputs: Outputs, study: Study, history: History, fresh: xr.Dataset) -> None:
     name, trials = history.course.name, trials_dataset(history)
     write_whole(outputs.search(name), netcdf_bytes(trials))
     winner = {"parameters": winning_parameters(history)}
     is_flat = not any(isinstance(value, list) for value in winner["parameters"].values())
     text = yaml.safe_dump(winner, sort_keys=False, default_flow_style=False if is_flat else None)
     write_whole(outputs.search(name, "yaml"), text.encode())
-    save_search(trials, _pooled(fresh), [outputs.figure(name, end) for end in FIGURE_FORMATS])
+    save_search(
+        study, trials, pool_inputs(fresh), [outputs.figure(name, end) for end in FIGURE_FORMATS]
+    )
 
 
 def draw_searches_so_far(outputs: Outputs, grids: Grids) -> None:
     for name, history in grids.histories.items():
         if history.rounds:
-            save_search(trials_dataset(history), None, [outputs.partial_figure(name)])
+            save_search(grids.study, trials_dataset(history), None, [outputs.partial_figure(name)])
 
 
 def _row(history: History, name: str) -> dict[str, str]:
@@ -61,7 +64,7 @@ def _row(history: History, name: str) -> dict[str, str]:
 
 def summarise_search(history: History, fresh: xr.Dataset) -> Summary:
     """That of the winner's fresh scores, and how it was found."""
-    course, pooled = history.course, _pooled(fresh)
+    course, pooled = history.course, pool_inputs(fresh)
     summary = summarise(pooled)
     if summary["score"] is None or not course.measure.chosen_by:
         goal = course.goal.quantity.removeprefix("validation_")

@@ -1,31 +1,28 @@
 """A search's figure: its progress, its score against each parameter, and the winner's mask."""
 
-import io
 import json
 import math
 from collections.abc import Iterable
 from pathlib import Path
 
-import matplotlib
 import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.collections import PathCollection
-from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from laser_rc.report.outputs import write_whole
+from laser_rc.report.plots.canvas import StyledFigure, styled, write_figure
 from laser_rc.report.plots.labels import (
-    STYLE,
     in_handy_unit,
     is_numeric,
     label,
     literal,
     plain_log_ticks,
 )
+from laser_rc.study.schema import Study
 from laser_rc.study.selection import yardsticks
 
-_WIDTH, _ROW_INCHES = 9.0, 2.3
+_WIDTH, _ROW_INCHES = 8.0, 2.0
 _MOST_COLUMNS, _MOST_DOTS = 4, 10_000
 _WINNER, _TRIALS = "#d55e00", "#0072b2"
 _SIDES = {"low": np.min, "high": np.max}
@@ -147,13 +144,12 @@ def _draw_mask(axes: Axes, trials: xr.Dataset) -> None:
     axes.legend(loc="upper left", bbox_to_anchor=(1.01, 1), frameon=False, borderaxespad=0)
 
 
-def draw_search(trials: xr.Dataset, fresh: xr.Dataset | None = None) -> Figure:
-    """`fresh` holds the winner's fresh scores, once there are any."""
+def _draw(trials: xr.Dataset, fresh: xr.Dataset | None) -> StyledFigure:
     single = [name for name in _searched(trials) if trials[name].ndim == 1]
     has_mask, levels = len(single) < len(_searched(trials)), _levels(trials, fresh)
     rows = math.ceil(len(single) / _MOST_COLUMNS)
     heights = [1.15, *[rows] * bool(rows), *[0.75] * has_mask]
-    figure = Figure(figsize=(_WIDTH, _ROW_INCHES * sum(heights)), layout="constrained")
+    figure = StyledFigure((_WIDTH, _ROW_INCHES * sum(heights)))
     parts = figure.subfigures(len(heights), squeeze=False, height_ratios=heights)[:, 0]
     _draw_progress(parts[0].add_subplot(), trials, levels)
     all_axes: list[Axes] = []
@@ -173,10 +169,17 @@ def draw_search(trials: xr.Dataset, fresh: xr.Dataset | None = None) -> Figure:
     return figure
 
 
-def save_search(trials: xr.Dataset, fresh: xr.Dataset | None, paths: Iterable[Path]) -> None:
-    with matplotlib.rc_context(STYLE):
-        figure = draw_search(trials, fresh)
-        for path in paths:
-            picture = io.BytesIO()
-            figure.savefig(picture, format=path.suffix[1:])
-            write_whole(path, picture.getvalue())
+def draw_search(study: Study, trials: xr.Dataset, fresh: xr.Dataset | None) -> StyledFigure:
+    """`fresh` holds the winner's fresh scores, once there are any."""
+    with styled(study.style):
+        figure = _draw(trials, fresh)
+    figure.styles = study.style
+    return figure
+
+
+def save_search(
+    study: Study, trials: xr.Dataset, fresh: xr.Dataset | None, paths: Iterable[Path]
+) -> None:
+    figure = draw_search(study, trials, fresh)
+    with styled(figure.styles):
+        write_figure(figure, paths)

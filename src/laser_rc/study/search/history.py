@@ -14,6 +14,7 @@ from laser_rc.store.generations import Generation, Generations
 from laser_rc.study.search.course import Course, batches_of
 
 _MOST_FINALISTS = 8
+_SECONDS_PER_ROUND, _SECONDS_PER_TRIAL = 0.02, 7e-4
 
 
 def round_name(course: Course, number: int) -> str:
@@ -22,6 +23,14 @@ def round_name(course: Course, number: int) -> str:
 
 def count_finalists(course: Course) -> int:
     return min(_MOST_FINALISTS, math.isqrt(course.population))
+
+
+def _seconds(batch: Batch) -> float:
+    """Unlike a grid's, these runs differ widely, and lanes wait for the longest."""
+    lanes = batch.demands[0].cost.layout.lanes
+    each = sorted(d.cost.layout.seconds for d in batch.demands for _ in range(d.runs))
+    waiting = max(0.0, lanes * sum(each[::-lanes]) - sum(each)) * (len(each) >= lanes / 2)
+    return batch.seconds + waiting + _SECONDS_PER_TRIAL * len(batch.demands)
 
 
 @dataclass
@@ -77,7 +86,7 @@ class History:
 
     @property
     def round_seconds(self) -> float:
-        return sum(batch.seconds for batch in self.batches)
+        return _SECONDS_PER_ROUND + sum(map(_seconds, self.batches))
 
     @property
     def seconds_left(self) -> float:
