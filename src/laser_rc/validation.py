@@ -4,10 +4,22 @@ import difflib
 import pkgutil
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cache
 from numbers import Integral
 from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    ValidationError,
+    WrapValidator,
+    model_validator,
+)
+
+from laser_rc.units import NAMED_UNITS, Current, as_text, in_unit
 
 Found = TypeVar("Found")
 
@@ -35,6 +47,18 @@ def _one_number(value: Any) -> Any:
 
 Number = Annotated[float, BeforeValidator(_one_number)]
 Whole = Annotated[int, BeforeValidator(_one_number)]
+
+
+def _keeping_current(value: Any, validate: Any) -> float:
+    return Current(validate(value)) if isinstance(value, Current) else validate(value)
+
+
+Pump = Annotated[
+    Number,
+    WrapValidator(_keeping_current),
+    PlainSerializer(lambda value: str(value) if isinstance(value, Current) else value),
+]
+"""In units of the threshold pump, or a current."""
 
 
 def lower_case(word: Any) -> Any:
@@ -89,20 +113,59 @@ def named(what: str, name: Any, known: Mapping[str, Found]) -> Found:
     return known[name]
 
 
+def _unit_of(described: Any) -> str | None:
+    """The unit of a field that can be given in others."""
+    unit = (described or {}).get("unit", "")
+    return None if unit in NAMED_UNITS else unit
+
+
+def _allow_units(schema: dict[str, Any]) -> None:
+    for field in schema["properties"].values():
+        for kind in field.get("anyOf", [field]) if _unit_of(field) else ():
+            if kind.get("type") == "number":
+                kind["type"] = ["number", "string"]
+
+
 class Settings(BaseModel):
     """Frozen, with no unknown keys and no NaN."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        allow_inf_nan=False,
+        defer_build=True,
+        json_schema_extra=_allow_units,
+    )
 
     @model_validator(mode="before")
     @classmethod
-    def _name_unknown_keys(cls, values: Any) -> Any:
+    def _check_keys_and_units(cls, values: Any) -> Any:
         known = cls.__pydantic_fields__.keys()
         if isinstance(values, dict) and not values.keys() <= known:
             values = lower_case_keys(values)
             if extra := values.keys() - known:
                 raise ValueError(unknown("key", min(extra), known))
+        if isinstance(values, dict):
+            for name in cls.units().keys() & values.keys():
+                if not isinstance(values[name], float):
+                    values = values | {name: cls.in_si(name, values[name])}
         return values
+
+    @classmethod
+    @cache
+    def units(cls) -> dict[str, str]:
+        found = {name: _unit_of(f.json_schema_extra) for name, f in cls.__pydantic_fields__.items()}
+        return {name: unit for name, unit in found.items() if unit}
+
+    @classmethod
+    def in_si(cls, name: str, value: Any) -> Any:
+        """A field's value as a plain number, if it came with a unit."""
+        if not (isinstance(text := as_text(value), str) and name in cls.units()):
+            return value
+        try:
+            return in_unit(text, cls.units()[name])
+        except ValueError as error:
+            raise InputError(f"{name}: {error}") from None
 
     def given(self) -> dict[str, Any]:
         """The values that were set, without the defaults."""

@@ -10,7 +10,7 @@ import pytest
 from llvmlite.binding import get_host_cpu_features
 
 from laser_rc import simulate
-from laser_rc.models.counting.fast import pool
+from laser_rc.kernels import pool
 
 ROOT = Path(__file__).parents[2]
 U = np.arange(40) % 7 / 7 - 0.5

@@ -1,7 +1,19 @@
 """Random numbers, with one generator in each lane."""
 
 from laser_rc.kernels.compiling import inlined
-from laser_rc.kernels.lanes import Lanes, bits_of, from_bits, signed_value, where
+from laser_rc.kernels.elementary import exp
+from laser_rc.kernels.lanes import (
+    Lanes,
+    any_lane,
+    bits_of,
+    from_bits,
+    maximum,
+    nearest,
+    rounded,
+    signed_value,
+    sqrt,
+    where,
+)
 
 Generator = tuple[Lanes, Lanes, Lanes, Lanes]
 
@@ -12,6 +24,9 @@ _POWERS = tuple(pow(_MULTIPLIER, power, 2**32) for power in range(7))
 UNIFORM_VARIANCE = 2.0**62 / 3
 BELL_KURTOSIS = 2.6
 WAIT = 2.0**23 / 0.6931471805599453
+# For u uniform on ±1, these give a u + b u³ a variance of 1 and a kurtosis of 3.
+_LINEAR, _CUBIC = 0.607846107, 1.768569222
+_FEW, _MOST_OF_FEW = 10.0, 40
 
 
 @inlined
@@ -87,3 +102,32 @@ def small_poisson(mean: Lanes, choice: Lanes) -> Lanes:
     for bound in (up_to_1, up_to_2, up_to_3, up_to_4, up_to_5):
         count = where(level > bound, count + 1.0, count)
     return count
+
+
+@inlined
+def normal(word: Lanes, which: int) -> Lanes:
+    """The word's variate number `which`, bent to have a normal one's first five moments."""
+    u = uniform(word, which)
+    return rounded(u * (_LINEAR * 2.0**-31 + (u * u) * (_CUBIC * 2.0**-93)))
+
+
+@inlined
+def poisson(mean: Lanes, word: Lanes, wanted: Lanes) -> Lanes:
+    """A Poisson count in the `wanted` lanes. Large ones have its mean, variance and skew."""
+    z = bell(word)
+    spread = sqrt(maximum(mean - (1 / 12 + 1 / (9 * (BELL_KURTOSIS - 1))), 0.0))
+    skewed = (z * z - 1.0) * (1 / (3 * (BELL_KURTOSIS - 1)))
+    count = maximum(nearest(mean + (spread * z + skewed)), 0.0)
+    few = wanted & (mean < _FEW)
+    if not any_lane(few):
+        return count
+    term = exp(0.0 - mean)
+    level, counted = fraction(word, 3) - term, where(few, 0.0, 0.0)
+    for k in range(1, _MOST_OF_FEW):
+        goes_on = few & (level > 0.0)
+        if not any_lane(goes_on):
+            break
+        counted = where(goes_on, counted + 1.0, counted)
+        term = rounded(term * (mean * (1 / k)))
+        level = level - term
+    return where(few, counted, count)

@@ -8,6 +8,7 @@ MODELS: dict[str, type[Reservoir]] = {
     for model in listed(
         __name__,
         "counting:Laser",
+        "coherent:CoherentLaser",
         "taps:Taps",
         "esn:EchoStateNetwork",
     )

@@ -76,3 +76,15 @@ def clipped_share(laser: Slotted, bias: float, u: Floats) -> float:
     too_low = np.searchsorted(ordered, -bias / swings[swings > 0], side="left")
     too_high = len(u) - np.searchsorted(ordered, -bias / swings[swings < 0], side="right")
     return float((too_low.sum() + too_high.sum()) / (len(u) * laser.nodes))
+
+
+def clipped_mean(laser: Slotted, bias: float, u: Floats) -> float:
+    """The mean over all slots of max(0, bias + swing)."""
+    if u.shape[1] > 1:
+        nodes = modulation(laser, u.shape[1]).T
+        return float(np.mean([np.maximum(bias + u @ node, 0).mean() for node in nodes]))
+    swings, ordered = modulation(laser, 1)[0], np.sort(u[:, 0])
+    sums = np.concatenate([[0], ordered.cumsum()])
+    cut = np.searchsorted(ordered, -bias / np.where(swings, swings, np.inf))
+    first, end = np.where(swings > 0, cut, 0), np.where(swings < 0, cut, len(u))
+    return float(np.mean(bias * (end - first) + swings * (sums[end] - sums[first])) / len(u))

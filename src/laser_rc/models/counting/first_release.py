@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from laser_rc.arrays import Extent, Floats
-from laser_rc.models.counting.stepping import usual_pump
 
 if TYPE_CHECKING:
     from laser_rc.models.counting.laser import Laser
@@ -29,7 +28,7 @@ def may_be_spoiled(laser: Laser, u: Floats, has_sound_counts: bool) -> bool:
     if not (existed and leapt):
         return False
     if has_sound_counts:
-        return 0 < usual_pump(laser, Extent.of(u)) * laser.threshold_carriers < 1
+        return 0 < laser.usual_pump(Extent.of(u)) * laser.threshold_carriers < 1
     return _fewest_carriers(laser, u) < _SAFE_CARRIERS
 
 

@@ -9,22 +9,11 @@ import math
 from typing import TYPE_CHECKING, NamedTuple
 
 from laser_rc.arrays import Extent
+from laser_rc.models.simulated import LANES, Stepping, whole_steps
 from laser_rc.validation import InputError
 
 if TYPE_CHECKING:
     from laser_rc.models.counting.laser import Laser
-
-MAX_SAMPLES = 10_000_000
-MAX_SLOTS = 250_000_000
-MAX_STEPS_PER_SLOT = 1_000_000
-MAX_DELAY_STEPS = 2_000_000
-MAX_BINS_PER_SAMPLE = 1_000_000
-MAX_COUNT = 1e9
-
-LANES = 32
-"""Runs that the tuned kernel advances side by side."""
-PIECE_SLOTS = 131_072
-"""Engines take an input in pieces of about this many slots, which bounds their memory."""
 
 # The longest leap, in units of each time scale. benchmarks/accuracy.py checks what they give.
 _CAVITY_LIFETIMES = 1.05
@@ -47,6 +36,7 @@ class Shape(NamedTuple):
     """An engine's name, or `events`: every event, on lanes."""
     detector: str
     filtered: bool
+    absorbs: bool
     nodes: int
     samples: int
     channels: int
@@ -58,51 +48,39 @@ class Shape(NamedTuple):
 
     @property
     def in_lanes(self) -> bool:
-        return self.method in ("fast", "events", "rate-equations")
+        return self.method in ("fast", "events")
 
     @property
-    def kernel(self) -> tuple[str, str, bool]:
+    def kernel(self) -> tuple[str, str, bool, bool]:
         """What runs must share to be simulated side by side."""
-        return self.method, self.detector, self.filtered
+        return self.method, self.detector, self.filtered, self.absorbs
 
     @property
     def lanes(self) -> int:
         return LANES if self.in_lanes else 1
 
 
-def _peak_pump(laser: Laser, extent: Extent) -> float:
-    # The mask's bound and not its draw, so that replicates share a step and a batch.
-    largest = max([max(map(abs, row)) for row in laser.mask_rows], default=1.0)
-    return laser.p_dc + laser.depth * largest * extent.peak
-
-
-def usual_pump(laser: Laser, extent: Extent) -> float:
-    """A swing is clipped, and seldom at its peak."""
-    return laser.p_dc + (_peak_pump(laser, extent) - laser.p_dc) / 8
-
-
 def event_rate(laser: Laser, pump: float) -> float:
     """Events per second. Each carrier comes and goes, and so does each photon that it makes."""
     # Below threshold, few carriers make a photon.
-    share = min(1.0, laser.beta + max(0.0, 1 - (1 - laser.eta) / pump)) if pump else 0.0
-    return pump * laser.threshold_pump * (2 + share * (1 + laser.eta) / (1 - laser.eta))
-
-
-def _whole_steps(steps: float) -> int:
-    return max(1, math.ceil(steps - 1e-9))
+    on_axis = laser.coupling / laser.total_decay
+    share = min(1.0, on_axis + max(0.0, 1 - (1 - laser.eta) / pump)) if pump else 0.0
+    per_photon = 1 + laser.eta + 2 * laser.absorption / laser.cavity_decay
+    return pump * laser.threshold_pump * (2 + share * per_photon / (1 - laser.eta))
 
 
 def _step_rate(laser: Laser, peak_pump: float, *, of_carriers: bool = True) -> float:
     """Steps per second that resolve the fastest time scale of the light, and of the carriers."""
-    g, k = laser.carrier_decay, laser.cavity_decay
+    decay, k = laser.total_decay, laser.cavity_decay
+    turnover = k + laser.absorption
     usual, brightest = laser.p_dc / (1 - laser.eta), peak_pump / (1 - laser.eta)
     rate = max(
-        k / _CAVITY_LIFETIMES,
+        turnover / _CAVITY_LIFETIMES,
         # Both of these overstate the noise, so their demands add.
-        math.sqrt(g * k * usual) / _RELAXATION_RADIANS
-        + laser.beta * g / _GAIN_PER_CARRIER * of_carriers,
-        math.sqrt(g * k * brightest) / _PEAK_RELAXATION_RADIANS,
-        g * (1 + brightest) / _CARRIER_LIFETIMES * of_carriers,
+        math.sqrt(decay * turnover * usual) / _RELAXATION_RADIANS
+        + laser.coupling / _GAIN_PER_CARRIER * of_carriers,
+        math.sqrt(decay * turnover * brightest) / _PEAK_RELAXATION_RADIANS,
+        decay * (1 + brightest * (turnover / k)) / _CARRIER_LIFETIMES * of_carriers,
         _STEPS_PER_DELAY / laser.delay if laser.eta else 0,
     )
     return rate * max(1.0, _round_trip_refinement(laser))
@@ -133,7 +111,7 @@ def dim_below(laser: Laser, steps: int) -> float:
 
 def _choose_method(laser: Laser, extent: Extent) -> tuple[str, float]:
     """The method, and its steps per second."""
-    peak_pump, pump = _peak_pump(laser, extent), usual_pump(laser, extent)
+    peak_pump, pump = laser.peak_pump(extent), laser.usual_pump(extent)
     leaps = _step_rate(laser, peak_pump)
     if laser.engine != "fast":
         return laser.engine, leaps
@@ -149,70 +127,42 @@ def _choose_method(laser: Laser, extent: Extent) -> tuple[str, float]:
 
 def _fewest_bins(laser: Laser) -> float:
     """The readings of a slot from which a filter gets its variance to about 1%."""
+    if laser.detector != "instant":
+        return laser.fewest_bins
     radians = 2 * math.pi * (laser.bandwidth or 0) * laser.node_spacing
-    if laser.detector != "instant":  # a photon's time within its bin is lost
-        return min(12.0, 1 + 3 * math.sqrt(radians))
-    lifetimes = laser.cavity_decay * laser.node_spacing  # the light within a bin is lost
+    # The light within a bin is lost.
+    lifetimes = (laser.cavity_decay + laser.absorption) * laser.node_spacing
     return 3 * math.sqrt(lifetimes * (lifetimes + min(radians, 4 * lifetimes)))
 
 
 def choose_shape(laser: Laser, extent: Extent) -> Shape:
     """The method and step that keep the accuracy contract; refuses a run past the limits."""
-    peak_pump = _peak_pump(laser, extent)
-    _check_size(laser, extent, peak_pump)
+    laser.check_size(extent)
+    laser.check_count(extent)
     method, rate = _choose_method(laser, extent)
     filtered, leaps = laser.bandwidth is not None, laser.node_spacing * rate
-    steps = _whole_steps(max(leaps, _fewest_bins(laser)) if filtered else leaps)
+    steps = whole_steps(max(leaps, _fewest_bins(laser)) if filtered else leaps)
     bins = steps if filtered else 1
     if method == "exact":
         steps = 0
     elif method == "recurrence":
-        if laser.time_step and laser.time_step * laser.cavity_decay > 1:
+        if laser.time_step and laser.time_step * (laser.cavity_decay + laser.absorption) > 1:
             raise InputError("time_step must be below the photon lifetime, 1/cavity_decay")
         step = laser.time_step or 1 / (_RECURRENCE_STEPS_PER_LEAP * rate)
         steps = bins * max(1, math.ceil(laser.node_spacing / step / bins - 1e-9))
     delay_steps = int(delay_in_steps(laser, steps)) if steps else 0
     sizes = laser.nodes, extent.samples, extent.channels
-    shape = Shape(method, laser.detector, filtered, *sizes, bins, steps, delay_steps)
-    _check_steps(laser, shape)
+    shape = Shape(method, laser.detector, filtered, laser.absorbs, *sizes, bins, steps, delay_steps)
+    laser.check_steps(Stepping(steps, bins), laser.delay)
+    _check_precision(laser, shape)
     return shape
 
 
-def _check_size(laser: Laser, extent: Extent, peak_pump: float) -> None:
-    if extent.samples > MAX_SAMPLES or extent.samples * laser.nodes > MAX_SLOTS:
-        raise InputError(
-            f"{extent.samples:,} samples × {laser.nodes:,} nodes is past the limit of "
-            f"{MAX_SAMPLES:,} samples or {MAX_SLOTS:,} values in a run; use fewer of either"
-        )
-    lifetimes = laser.cavity_decay * laser.node_spacing if laser.detector != "instant" else 1
-    count = peak_pump / laser.beta / (1 - laser.eta) * max(1, lifetimes)
-    if count > MAX_COUNT:
-        raise InputError(
-            f"the laser would reach {count:.2g} photons, past the limit of {MAX_COUNT:.0e}; "
-            "raise beta, or lower p_dc, amplitude, eta or the input"
-        )
-
-
-def _check_steps(laser: Laser, shape: Shape) -> None:
-    if shape.steps > MAX_STEPS_PER_SLOT:
-        raise InputError(
-            f"a slot would take {shape.steps:,} steps, past the limit of {MAX_STEPS_PER_SLOT:,}; "
-            "shorten node_spacing or delay (both are in seconds), or lower the pump"
-        )
-    if shape.delay_steps > MAX_DELAY_STEPS:
-        raise InputError(
-            f"the delay would span {shape.delay_steps:,} steps, past the limit of "
-            f"{MAX_DELAY_STEPS:,}; shorten delay (it is in seconds), or lower the pump"
-        )
-    if (bins := shape.bins * shape.nodes) > MAX_BINS_PER_SAMPLE:
-        raise InputError(
-            f"a bandwidth would read the light {bins:,} times in a sample, past the limit of "
-            f"{MAX_BINS_PER_SAMPLE:,}; shorten node_spacing or delay, or use fewer nodes"
-        )
-    if shape.method not in ("fast", "rate-equations"):
+def _check_precision(laser: Laser, shape: Shape) -> None:
+    if shape.method not in ("fast", "rate-equations", "langevin"):
         return
     # Rounding the carriers must add far less noise than their own events do.
-    decay = laser.carrier_decay * laser.node_spacing / shape.steps
+    decay = laser.total_decay * laser.node_spacing / shape.steps
     if laser.threshold_carriers > 5e12 * decay or decay < 1e-6:
         raise InputError(
             f"{laser.threshold_carriers:.2g} carriers change too slowly for single precision; "

@@ -6,22 +6,13 @@ from typing import Any
 import numpy as np
 
 from laser_rc.arrays import Floats
-from laser_rc.kernels.compiling import inlined, kernel
-from laser_rc.kernels.lanes import Lanes, load, maximum, minimum, store
+from laser_rc.kernels.compiling import kernel
+from laser_rc.kernels.elementary import tanh
+from laser_rc.kernels.lanes import load, store
 from laser_rc.kernels.tables import lane_table
 from laser_rc.models.esn import LANES, EchoStateNetwork
 
 _VALUES_PER_CALL = 16_000
-
-
-@inlined
-def _tanh(x: Lanes) -> Lanes:
-    """Lambert's continued fraction at x/2, doubled: right to single precision on any processor."""
-    half = minimum(maximum(x * 0.5, -4.75), 4.75)
-    square = half * half
-    above = half * (135135.0 + square * (17325.0 + square * (378.0 + square)))
-    below = 135135.0 + square * (62370.0 + square * (3150.0 + square * 28.0))
-    return (above * below) * 2.0 / (above * above + below * below)
 
 
 @kernel
@@ -43,7 +34,7 @@ def _advance(
                 weight = load(recurrent, node * links + link, LANES)
                 drive += weight * load(history, before + sources[node, link], LANES)
             old = load(history, before + node, LANES)
-            store(history, before + nodes + node, old + leak_rate * (_tanh(drive) - old))
+            store(history, before + nodes + node, old + leak_rate * (tanh(drive) - old))
 
 
 class Networks:

@@ -6,8 +6,8 @@ from laser_rc.kernels.variates import WAIT, event_stream, fraction, next_event
 
 State = tuple[Lanes, Lanes, Lanes]
 """Carriers, stimulated photons and spontaneous photons."""
-Rates = tuple[Lanes, Lanes, Lanes, Lanes, Lanes, Lanes]
-"""The pump, the decay off axis, the coupling, the loss, η, and 1 for `first-photon` seeding."""
+Rates = tuple[Lanes, Lanes, Lanes, Lanes, Lanes, Lanes, Lanes]
+"""The pump, the decay off axis, the coupling, the loss, η, 1 for `first-photon`, the absorption."""
 Counts = tuple[Lanes, Lanes, Lanes, Lanes, Lanes]
 """The carriers and both kinds of photons at the end, all that left, and those that will return."""
 
@@ -18,15 +18,21 @@ _MOST_EVENTS = 2**17
 
 @inlined
 def _after_event(
-    state: State, rates: Rates, choice: Lanes, with_carriers: bool, with_seeding: bool
+    state: State,
+    rates: Rates,
+    choice: Lanes,
+    with_carriers: bool,
+    with_seeding: bool,
+    absorbs: bool,
 ) -> tuple[State, Lanes, Lanes, Lanes]:
     """The state after one event, the rate of all events, and whether a photon left or will return.
 
     The rates are stacked: a stimulated photon leaves, a spontaneous one leaves or is emitted, a
-    stimulated one is born or seeded, a carrier decays off axis, and one is pumped.
+    stimulated one is born or seeded, a carrier decays off axis, one is pumped, and a photon is
+    absorbed.
     """
     carriers, photons, spontaneous = state
-    pump, off_axis, coupling, loss, eta, first_photon = rates
+    pump, off_axis, coupling, loss, eta, first_photon, absorption = rates
     gain, seeking = rounded(coupling * carriers), photons < 0.5
     up_to_leaving = up_to_escape = rounded(loss * photons)
     amplified = photons
@@ -38,6 +44,9 @@ def _after_event(
     if with_carriers:
         up_to_decay = up_to_birth + off_axis * carriers
         total = up_to_decay + pump
+    up_to_pump = total
+    if absorbs:
+        total = up_to_pump + absorption * photons
     level = choice * total - total
 
     leaves = goes = level < up_to_leaving
@@ -59,12 +68,23 @@ def _after_event(
         new_spontaneous = where(goes, fewer, where(aside, spontaneous + 1.0, new_spontaneous))
     new_photons = where(leaves, photons - 1.0, new_photons)
     new_carriers = where(goes, carriers, new_carriers) if with_carriers else carriers
+    if absorbs:
+        other = level < up_to_pump
+        new_photons = where(other, new_photons, photons - 1.0)
+        new_spontaneous = where(other, new_spontaneous, spontaneous)
+        new_carriers = where(other, new_carriers, carriers + 1.0) if with_carriers else carriers
     return (new_carriers, new_photons, new_spontaneous), total, goes, level < eta * up_to_leaving
 
 
 @inlined
 def _count(
-    chosen: Lanes, state: State, rates: Rates, word: Lanes, with_carriers: bool, with_seeding: bool
+    chosen: Lanes,
+    state: State,
+    rates: Rates,
+    word: Lanes,
+    with_carriers: bool,
+    with_seeding: bool,
+    absorbs: bool,
 ) -> Counts:
     """Which event comes next does not depend on when, so the walk never waits for the clock.
 
@@ -76,7 +96,7 @@ def _count(
     for _ in range(_MOST_EVENTS):
         wait, choice, stream = next_event(stream)
         state, total, goes, returns = _after_event(
-            state, rates, choice, with_carriers, with_seeding
+            state, rates, choice, with_carriers, with_seeding, absorbs
         )
         time_left = time_left - wait / total
         happens = time_left > 0.0
@@ -92,20 +112,26 @@ def _count(
 
 @inlined
 def count_events(
-    chosen: Lanes, state: State, rates: Rates, arrivals: Lanes, word: Lanes, with_carriers: bool
+    chosen: Lanes,
+    state: State,
+    rates: Rates,
+    arrivals: Lanes,
+    word: Lanes,
+    with_carriers: bool,
+    absorbs: bool,
 ) -> Counts:
     """Take the `chosen` lanes through a step. Carriers stay fixed unless `with_carriers`."""
     carriers, photons, spontaneous = state
-    _, _, coupling, loss, _, first_photon = rates
+    _, _, coupling, loss, _, first_photon, absorption = rates
     # Arrivals come at the step's start or end, in the shares that give the mean of even ones.
-    net_gain = minimum(maximum(coupling * carriers - loss, -2.0), 2.0)
+    net_gain = minimum(maximum(coupling * carriers - (loss + absorption), -2.0), 2.0)
     share = 0.5 + net_gain * (net_gain * net_gain * (1 / 800) - 1 / 12)
     early = floor(arrivals * share + fraction(word, 4))
     state = carriers, photons + early, spontaneous
     # Leaving out what would come to nothing changes no bit.
     if any_lane(chosen & (first_photon > 0.0)):
-        counts = _count(chosen, state, rates, word, with_carriers, True)
+        counts = _count(chosen, state, rates, word, with_carriers, True, absorbs)
     else:
-        counts = _count(chosen, state, rates, word, with_carriers, False)
+        counts = _count(chosen, state, rates, word, with_carriers, False, absorbs)
     carriers, photons, spontaneous, left, returning = counts
     return carriers, photons + (arrivals - early), spontaneous, left, returning

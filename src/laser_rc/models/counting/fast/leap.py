@@ -1,6 +1,6 @@
 """One step of a bright laser, drawn from its moments.
 
-Time is counted in steps. `gain` is β g n h, the births per photon in a step, and `loss` is k h.
+Time is counted in steps. `net_gain` is (β g (n − n_tr) − k) h, and `loss` is k h.
 Each step waits for the one before, so formulas are arranged for short chains of operations.
 """
 
@@ -21,6 +21,8 @@ def carriers_over_step(
     decay: Lanes,
     coupling: Lanes,
     loss: Lanes,
+    absorption: Lanes,
+    absorbs: bool,
 ) -> tuple[Lanes, Lanes]:
     """The carriers' mean over the step, from their slope and curvature, and that slope."""
     # One more than the photons: each also feels the carrier that its own birth used up.
@@ -28,6 +30,10 @@ def carriers_over_step(
     rise = supply - carriers * damping
     photon_rise = arrivals + (coupling * carriers - loss) * photons
     bend = (coupling * (1 / 6)) * carriers
+    if absorbs:
+        rise = rise + absorption * (photons - 1.0)
+        photon_rise = photon_rise - absorption * photons
+        bend = bend - absorption * (1 / 6)
     mean = (carriers + rise * (1 / 2 - damping * (1 / 6))) - bend * photon_rise
     return maximum(mean, 0.0), rise
 
@@ -37,20 +43,20 @@ def leap(
     photons: Lanes,
     arrivals: Lanes,
     seeds: Lanes,
-    gain: Lanes,
+    transitions: Lanes,
     net_gain: Lanes,
     loss: Lanes,
     eta: Lanes,
     saturation: Lanes,
     carrier_rise: Lanes,
     word: Lanes,
-    noisy: bool,
 ) -> tuple[Lanes, Lanes, Lanes, Lanes]:
     """Draw the step from the moments of the linear birth-death process.
 
-    `seeds` is the mean number of spontaneous photons that join the stimulated ones, and
-    `saturation` is β g S h. Returns the photons at the end, those that were born, those that left,
-    and those among them that will come back.
+    `seeds` is the mean number of spontaneous photons that join the stimulated ones,
+    `transitions` the births and absorptions per photon, and `saturation` is β g S h. Returns the
+    photons at the end, the births less the absorptions, the photons that left, and those among
+    them that will come back.
     """
     # (exp(x) - 1) / x is what becomes of a photon that arrives at a random time in the step.
     square = net_gain * net_gain
@@ -61,12 +67,9 @@ def leap(
     expected = photons + slope * growth
     # The mean over the step. A rising gain acts late.
     average = (photons - (saturation * (1 / 12)) * carrier_rise) + slope * mean_growth
-    if not noisy:
-        left = loss * average
-        return expected, (expected - (photons + arrivals)) + left, left, eta * left
 
     # Chance births lower the gain for the rest of the step, which takes back some of their noise.
-    turnover = loss + gain * maximum(1.0 - saturation, 0.0)
+    turnover = loss + transitions * maximum(1.0 - saturation, 0.0)
     loss_share = loss / turnover
     # The skew decides how often a faint laser goes out. It and the rounding add variance.
     skew = turnover * (1 / 4 + net_gain * (1 / 8)) + net_gain * (1 / 12)
@@ -80,7 +83,7 @@ def leap(
     # If the number ends high, it was higher on the way, but also fewer photons happened to leave.
     per_surplus = loss * 0.5 - loss_share * (1.0 - net_gain * 0.5)
     leaving = maximum(loss * average, 0.0)
-    spread = _PER_UNIFORM + gain * (loss * (_PER_UNIFORM / 3))
+    spread = _PER_UNIFORM + (net_gain + loss) * (loss * (_PER_UNIFORM / 3))
     scatter = sqrt(leaving * (spread - loss_share * spread)) * uniform(word, 3)
     left_anyway = (leaving - per_surplus * expected) + scatter
     left = left_anyway + per_surplus * after

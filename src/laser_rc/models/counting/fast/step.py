@@ -14,17 +14,20 @@ spontaneous photons that were emitted but not followed; the gain; whether events
 
 
 @inlined
-def event_step(state: State, rates: Any, pump: Lanes, arrivals: Lanes, word: Lanes) -> Outcome:
+def event_step(
+    state: State, rates: Any, pump: Lanes, arrivals: Lanes, word: Lanes, absorbs: bool
+) -> Outcome:
     """Every event of carriers and photons, which is the quickest way if there are few."""
-    decay, coupling, loss, eta, first_photon, dim_below = rates
+    decay, coupling, loss, eta, first_photon, dim_below, absorption = rates
     chosen = dim_below > 0.0
     carriers, photons, spontaneous, left, returning = count_events(
         chosen,
         state,
-        (pump, decay - coupling, coupling, loss, eta, first_photon),
+        (pump, decay - coupling, coupling, loss, eta, first_photon, absorption),
         arrivals,
         word,
         True,
+        absorbs,
     )
     return (carriers, photons, spontaneous), left, returning, where(chosen, 0.0, 0.0), loss, chosen
 
@@ -37,41 +40,43 @@ def leap_step(
     arrivals: Lanes,
     word: Lanes,
     last_gain: Lanes,
-    noisy: bool,
+    absorbs: bool,
 ) -> Outcome:
     """Carriers as a fluid. Photons leap, but are counted one by one where they are few."""
     carriers, photons, spontaneous = state
-    decay, coupling, loss, eta, first_photon, dim_below = rates
+    decay, coupling, loss, eta, first_photon, dim_below, absorption = rates
     off_axis = decay - coupling
 
     # The pump and the decay off axis bring their shot noise. Its size comes from the step before,
     # so that this one need not wait for the root.
-    supply = pump
-    if noisy:
-        variance = (pump + (off_axis / coupling) * last_gain) * (1 / UNIFORM_VARIANCE)
-        supply = pump + sqrt(variance) * uniform(word, 5)
+    variance = (pump + (off_axis / coupling) * last_gain) * (1 / UNIFORM_VARIANCE)
+    supply = pump + sqrt(variance) * uniform(word, 5)
     saturation = rounded(coupling * photons)
     mean_carriers, rise = carriers_over_step(
-        carriers, photons, arrivals, supply, saturation, decay, coupling, loss
+        carriers, photons, arrivals, supply, saturation, decay, coupling, loss, absorption, absorbs
     )
 
     gain, net_gain = rounded(coupling * mean_carriers), coupling * mean_carriers - loss
+    transitions = gain
+    if absorbs:
+        transitions, net_gain = gain + absorption, net_gain - absorption
     seeds, unfollowed = rounded((1.0 - first_photon) * gain), rounded(first_photon * gain)
     after, born, left, returning = leap(
-        photons, arrivals, seeds, gain, net_gain, loss, eta, saturation, rise, word, noisy
+        photons, arrivals, seeds, transitions, net_gain, loss, eta, saturation, rise, word
     )
-    # Each photon emitted on axis has cost one carrier.
+    # Each photon emitted on axis has cost one carrier, and each that was absorbed gave one.
     supplied = photons + arrivals
     change = (supply - (off_axis + first_photon * coupling) * mean_carriers) - born
     dim = supplied < dim_below
-    if noisy and any_lane(dim):
+    if any_lane(dim):
         _, counted, remaining, counted_left, counted_returning = count_events(
             dim,
             (mean_carriers, photons, spontaneous),
-            (pump, off_axis, coupling, loss, eta, first_photon),
+            (pump, off_axis, coupling, loss, eta, first_photon, absorption),
             arrivals,
             word,
             False,
+            absorbs,
         )
         gained = (counted - supplied) + (remaining - spontaneous)
         change = where(dim, (supply - off_axis * mean_carriers) - (counted_left + gained), change)

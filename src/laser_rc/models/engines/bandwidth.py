@@ -10,8 +10,8 @@ import numpy as np
 
 from laser_rc.arrays import Floats
 from laser_rc.kernels.compiling import kernel
-from laser_rc.models.counting.laser import Laser
 from laser_rc.models.drive import loss_seed
+from laser_rc.models.simulated import Simulated
 
 
 @kernel
@@ -53,21 +53,21 @@ def _lost_in(lifetimes: float) -> float:
     return float(f"{-math.expm1(-lifetimes):.9g}")
 
 
-def _constants(laser: Laser, bins: int) -> tuple[float, ...]:
+def _constants(laser: Simulated, bins: int) -> tuple[float, ...]:
     width, efficiency = laser.node_spacing / bins, laser.efficiency
     radians = max(2 * math.pi * (laser.bandwidth or math.inf) * width, 1e-300)
-    noisy, instant = laser.engine != "rate-equations", laser.detector == "instant"
+    noisy, instant = laser.has_shot_noise, laser.detector == "instant"
     return (
         efficiency,
         efficiency * (1 - efficiency) * noisy,
-        (1 - _lost_in(laser.cavity_decay * width)) * instant,
+        (1 - _lost_in(getattr(laser, "cavity_decay", math.inf) * width)) * instant,
         _lost_in(radians),
         min(_lost_in(radians) / radians, 1.0),  # the share of an even input still held at the end
     )
 
 
 class LowPass:
-    def __init__(self, laser: Laser, bins: int) -> None:
+    def __init__(self, laser: Simulated, bins: int) -> None:
         rng = np.random.default_rng(loss_seed(laser))
         self._settings = _constants(laser, bins), laser.detector == "instant", rng
         self._bins, self._state = bins, (0.0,) * 5
