@@ -47,6 +47,15 @@ def test_searches__run_as_written(lab, monkeypatch):
     assert names["responses"].shape == (8, 4, 800, 16)
 
 
+def test_figures_page__runs_as_written(lab, monkeypatch):
+    monkeypatch.chdir(lab.folder)
+    composed, journal = blocks("figures.md", "yaml")
+    assert lab.compute(composed)
+    lab.write(journal, "journal")
+    exec(*blocks("figures.md", "python"), {})
+    assert 'width="243.779528pt"' in (lab.folder / "column.svg").read_text()  # 86 mm
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links__lead_somewhere(page):
     for target, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text()):

@@ -51,6 +51,44 @@ def test_claim__is_inconclusive_with_wide_spread_one_seed_or_no_value(curve, by_
     assert verdict(curve, by_seed, kind="value", paper=1).verdict == "inconclusive"
 
 
+@pytest.mark.parametrize(("kind", "order"), [("falls", 1), ("rises", -1)])
+@pytest.mark.parametrize(
+    ("curve", "expected"),
+    [
+        ([4, 2, 1, 1, 1], "reproduced"),
+        ([4, 2, 1, 1.005, 1.005], "reproduced"),
+        ([4, 1, 1.1, 1.2, 1.3], "not reproduced"),
+        ([4, 1, 3, 2, 0.5], "not reproduced"),
+        ([4, 5, 3, 2, 1], "not reproduced"),
+        ([4, 3, np.nan, 2, 1], "inconclusive"),
+    ],
+)
+def test_trend__is_judged_on_the_whole_curve(kind, order, curve, expected):
+    assert verdict(curve[::order], kind=kind, along="x").verdict == expected
+
+
+def test_turn__is_named_with_its_size_and_place():
+    found = verdict([FALLING, [4, 1, 1.5, 2, 1.5]], kind="falls", along="x")
+    assert found.remark == "turns back by 50.0% ± 1.2% from x = 1 to 3 at y = 1"
+
+
+def trend_verdicts(curve, noise, seeds, count=100):
+    random, claim = np.random.default_rng(0), {"kind": "falls", "along": "x"}
+    found = made_up(curve, np.ones(seeds))
+    found.nmse.attrs["scale"] = "log"
+    claim = Claim(figure=1, text="", sweep="a", **claim)
+    for _ in range(count):
+        values = found.nmse.values * (1 + noise * random.standard_normal(found.nmse.shape))
+        yield check_claim(claim, {"a": found.copy(data={"nmse": values})}, Tolerances()).verdict
+
+
+def test_noise__seldom_passes_for_a_turn_or_hides_one():
+    """At the 2.5% that each is allowed, 8 of 100 would be 3.5 standard errors too many."""
+    assert list(trend_verdicts([4, 1, 1, 1, 1], 0.2, 8)).count("not reproduced") < 8
+    assert list(trend_verdicts([4, 1, 1, 1, 1.1], 0.2, 8)).count("reproduced") < 8
+    assert set(trend_verdicts([4, 1, 1, 1, 1.1], 0.03, 28, count=10)) == {"not reproduced"}
+
+
 def test_spread__is_students_95_percent_interval():
     found = verdict(FLAT, WIDE, kind="value", paper=1)
     assert (found.ours, found.spread) == pytest.approx((1, 4.3027 * 0.5 / np.sqrt(3)), rel=1e-4)

@@ -115,11 +115,7 @@ def check_claim(claim: Claim, maps: Mapping[str, xr.Dataset], tolerances: Tolera
     turn = None if test.falling is None else find_turn(test.falling, along, tolerances)
     if turn and verdict != "not reproduced":
         verdict = "not reproduced" if turn.is_certain else "inconclusive"
-        remark = (
-            f"{'turns' if turn.is_certain else 'may turn'} back by {turn.size:.1%} "
-            f"± {turn.spread:.1%} from {along} = {turn.start:g} to {turn.end:g} "
-            f"{_place(test.values, turn.curve)}"
-        ).strip()
+        remark = f"{turn.in_words(along)} {_place(test.values, turn.curve)}".strip()
     wanted = _wanted(claim, test)
     return Verdict(
         claim.figure, claim.text, wanted, mean, spread, verdict, test.statistic, seeds, remark

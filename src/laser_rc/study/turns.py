@@ -22,6 +22,13 @@ class Turn(NamedTuple):
     is_certain: bool
     """It holds even though it was picked from all pairs of points."""
 
+    def in_words(self, along: str) -> str:
+        size = f"{self.size:.1%} ± {self.spread:.1%}"
+        if self.size <= self.spread:
+            size = f"up to {self.size + self.spread:.0%}"
+        verb = "turns" if self.is_certain else "may turn"
+        return f"{verb} back by {size} from {along} = {self.start:g} to {self.end:g}"
+
 
 def find_turn(falling: xr.DataArray, along: str, tolerances: Tolerances) -> Turn | None:
     """The turn that speaks most against curves that should fall, or None if they are cleared.

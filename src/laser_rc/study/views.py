@@ -8,6 +8,8 @@ from laser_rc.study.axes import Scalar
 from laser_rc.study.looks import ColourMap, Label, Limits, Part, Scale, Styles
 from laser_rc.validation import ANY_CASE, Number, Settings, Whole, described
 
+_LEAST_PANEL_MM = 30
+
 
 class Interval(Settings):
     """Values from `min` to `max`, both included."""
@@ -70,12 +72,21 @@ class Figure(Settings):
     title: str = Field(default="", description="the caption in the report")
     columns: Whole = Field(default=2, description="panels in a row", ge=1, le=6)
     panels: tuple[Panel, ...] = Field(description="up to 36", min_length=1, max_length=36)
-    width: Number | None = described(None, "of the whole figure", unit="mm", ge=30, le=1000)
-    height: Number | None = described(None, "of the whole figure", unit="mm", ge=30, le=1000)
+    width: Number | None = described(None, "of the whole figure", unit="mm", gt=0, le=1000)
+    height: Number | None = described(None, "of the whole figure", unit="mm", gt=0, le=1000)
     style: Styles = Field(default=(), description="matplotlib styles, on top of the study's")
     hide: tuple[Part, ...] = Field(
         default=(), description="any of `baselines`, `best`, `legend`, `letters` and `selection`"
     )
+
+    @model_validator(mode="after")
+    def _holds_its_panels(self) -> Self:
+        columns = min(self.columns, len(self.panels))
+        for key, count in ("width", columns), ("height", -(-len(self.panels) // columns)):
+            least = count * _LEAST_PANEL_MM
+            if (given := getattr(self, key)) is not None and given < least:
+                raise ValueError(f"{key}: {given:g} mm is too little; give at least {least} mm")
+        return self
 
 
 class Tolerances(Settings):

@@ -17,6 +17,8 @@ from laser_rc.report.plots.labels import STYLE
 
 _LABELS_SHARE = 1 / 3
 """Of a panel's height. It does not shrink with the panel's width."""
+_USUAL_DEPTH = 50
+"""The points that ticks, a label and a short legend take below a panel."""
 
 
 def styled(styles: Sequence[Any] = ()) -> AbstractContextManager[None]:
@@ -56,6 +58,15 @@ def panel_grid(
     figure = StyledFigure((width or columns * across, height or rows * up))
     grid = figure.add_gridspec(rows, columns)
     return figure, [figure.add_subplot(grid[index]) for index in range(count)]
+
+
+def make_room(panels: Sequence[Axes], depths: Sequence[float]) -> None:
+    """Lengthen a figure by what its legends take beyond the usual, so that panels keep theirs."""
+    figure: Any = panels[0].figure
+    columns = panels[0].get_gridspec().ncols  # type: ignore[union-attr]
+    rows = (max(depths[start : start + columns]) for start in range(0, len(depths), columns))
+    extra = sum(max(0, depth - _USUAL_DEPTH) for depth in rows)
+    figure.set_figheight(figure.get_figheight() + extra / 72)
 
 
 def write_figure(figure: Figure, paths: Iterable[Path]) -> None:

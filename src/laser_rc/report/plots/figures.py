@@ -10,10 +10,10 @@ from pathlib import Path
 import xarray as xr
 from matplotlib.axes import Axes
 
-from laser_rc.report.plots.canvas import StyledFigure, panel_grid, styled, write_figure
+from laser_rc.report.plots.canvas import StyledFigure, make_room, panel_grid, styled, write_figure
 from laser_rc.report.plots.curves import draw_curves
 from laser_rc.report.plots.heatmaps import colour_scale, draw_colour_bar, draw_heatmap, scale_key
-from laser_rc.report.plots.labels import letters_across, literal, points_of, wrapped
+from laser_rc.report.plots.labels import CLOSE_LINES, letters_across, literal, points_of, wrapped
 from laser_rc.report.plots.legends import draw_legends
 from laser_rc.report.plots.shown import Shown, is_curve
 from laser_rc.report.plots.task_figures import sweep_figure
@@ -25,7 +25,9 @@ _MM_PER_INCH = 25.4
 Maps = Mapping[str, xr.Dataset]
 
 
-def _draw_panels(panels: Mapping[Axes, Shown], hidden: Collection[str] = ()) -> None:
+def _draw_panels(
+    panels: Mapping[Axes, Shown], hidden: Collection[str] = (), *, may_grow: bool = True
+) -> None:
     heatmaps: dict[object, dict[Axes, Shown]] = defaultdict(dict)
     notes = {}
     for axes, shown in panels.items():
@@ -40,19 +42,21 @@ def _draw_panels(panels: Mapping[Axes, Shown], hidden: Collection[str] = ()) -> 
         for beside in [list(group)] if len(group) == len(panels) else [[a] for a in group]:
             draw_colour_bar(beside, together)
     if "legend" not in hidden:
-        draw_legends(list(panels), [notes[axes] for axes in panels])
+        depths = draw_legends(list(panels), [notes[axes] for axes in panels])
+        if may_grow:
+            make_room(list(panels), depths)
 
 
 def _set_title(axes: Axes, words: Sequence[str], start: str = "") -> None:
     letters = letters_across(axes, points_of("axes.titlesize")) * 3 // 4 - len(start)
-    axes.set_title((start + wrapped(list(filter(None, words)), letters)).strip())
+    axes.set_title((start + wrapped(list(filter(None, words)), letters)).strip(), **CLOSE_LINES)
 
 
 def _composed(spec: views.Figure, maps: Maps) -> StyledFigure:
     width, height = (mm and mm / _MM_PER_INCH for mm in (spec.width, spec.height))
     figure, all_axes = panel_grid(len(spec.panels), spec.columns, width, height)
     panels = [Shown(maps[panel.sweep], panel, spec.hide) for panel in spec.panels]
-    _draw_panels(dict(zip(all_axes, panels, strict=True)), spec.hide)
+    _draw_panels(dict(zip(all_axes, panels, strict=True)), spec.hide, may_grow=not height)
 
     looks = [(s.panel.title, s.values.name, s.x, s.other, *s.selection()) for s in panels]
     sweeps = Counter(look for look, _ in {*zip(looks, (p.sweep for p in spec.panels), strict=True)})

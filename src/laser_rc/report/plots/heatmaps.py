@@ -37,12 +37,9 @@ def colour_scale(group: Sequence[Shown]) -> Normalize:
     means, wanted = _all_means(group), group[0].side("c")
     together = xr.DataArray(means[:, None], dims=("cell", "seed"), attrs=group[0].values.attrs)
     log = wanted.is_log(wants_log_scale(together))
-    given = [end for end in wanted.limits if end is not None]
-    reach = [*(means[means > 0] if log else means), *given]
-    low, high = wanted.limits
-    low = min(reach, default=0.1) if low is None else low
-    high = max(reach, default=1) if high is None else high
-    return (LogNorm if log else Normalize)(low, high)
+    means = means[means > 0] if log else means
+    ends = wanted.ends(*((means.min(), means.max()) if means.size else (0.1, 1)))
+    return (LogNorm if log else Normalize)(*ends)
 
 
 def _mark_wins(axes: Axes, shown: Shown, across: Ruler, up: Ruler) -> list[str]:

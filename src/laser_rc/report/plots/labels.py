@@ -35,6 +35,9 @@ STYLE: dict[Any, Any] = {
     "hatch.color": "0.6",
 }
 
+CLOSE_LINES: dict[str, Any] = {"linespacing": 1.15}
+"""The font's own spacing leaves room for large mathematics."""
+
 _TYPESET = {
     "P_DC": r"$P_\mathrm{DC}$",
     "P_th": r"$P_\mathrm{th}$",
@@ -99,7 +102,7 @@ def letters_across(axes: Axes, size: float | None = None) -> int:
     """About how many letters of this size fit under a panel."""
     is_narrow = rcParams["font.family"][0].startswith("STIX")
     letter = (0.44 if is_narrow else 0.56) * (size or points_of("xtick.labelsize"))
-    return int((panel_points(axes) - 4 * rcParams["font.size"]) / letter)
+    return max(8, int((panel_points(axes) - 4 * rcParams["font.size"]) / letter))
 
 
 def printed_length(text: str) -> int:
@@ -112,7 +115,9 @@ def wrapped(phrases: Sequence[str], letters: int) -> str:
     lines = [""]
     for number, phrase in enumerate(phrases, 1):
         phrase += "," * (number < len(phrases))
-        for part in phrase.split(" ") if printed_length(phrase) > letters else [phrase]:
+        for part in (
+            re.split("(?<!=) (?!=)", phrase) if printed_length(phrase) > letters else [phrase]
+        ):
             if lines[-1] and printed_length(f"{lines[-1]} {part}") > letters:
                 lines.append("")
             lines[-1] = f"{lines[-1]} {part}".lstrip()

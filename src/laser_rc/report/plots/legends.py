@@ -12,7 +12,13 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import FixedLocator
 from matplotlib.transforms import ScaledTranslation
 
-from laser_rc.report.plots.labels import letters_across, points_of, printed_length, wrapped
+from laser_rc.report.plots.labels import (
+    CLOSE_LINES,
+    letters_across,
+    points_of,
+    printed_length,
+    wrapped,
+)
 
 _ROUNDING = 1e-12
 _HANDLE_LETTERS = 6
@@ -64,7 +70,8 @@ def depth_of_axis(axes: Axes) -> float:
     return pads + ticks + _points_high([axes.xaxis.label])
 
 
-def _draw_below(axes: Axes, named: dict[str, Any], notes: Sequence[str], depth: float) -> None:
+def _draw_below(axes: Axes, named: dict[str, Any], notes: Sequence[str], depth: float) -> float:
+    """From `depth` points below the panel. Gives the depth that it reaches."""
     size = points_of("legend.fontsize")
     letters = letters_across(axes, size)
     if named:
@@ -90,8 +97,9 @@ def _draw_below(axes: Axes, named: dict[str, Any], notes: Sequence[str], depth: 
         )
         depth += rows * 1.4 * size
     if notes:
+        text = wrapped(notes, letters)
         axes.annotate(
-            wrapped(notes, letters),
+            text,
             (0.5, 0),
             (0, -depth - 0.4 * size),
             xycoords="axes fraction",
@@ -99,9 +107,11 @@ def _draw_below(axes: Axes, named: dict[str, Any], notes: Sequence[str], depth: 
             ha="center",
             va="top",
             fontsize=size,
-            linespacing=1.15,
             alpha=0.7,
+            **CLOSE_LINES,
         )
+        depth += (text.count("\n") + 1) * 1.2 * size
+    return depth
 
 
 def draw_legend(axes: Axes, notes: Sequence[str] = ()) -> None:
@@ -110,8 +120,8 @@ def draw_legend(axes: Axes, notes: Sequence[str] = ()) -> None:
         _draw_below(axes, named, notes, depth_of_axis(axes))
 
 
-def draw_legends(panels: Sequence[Axes], notes: Sequence[Sequence[str]]) -> None:
-    """What is the same for every panel stands once, below them all."""
+def draw_legends(panels: Sequence[Axes], notes: Sequence[Sequence[str]]) -> list[float]:
+    """What is the same for every panel stands once, below them all. Gives each panel's depth."""
     named = [entries(axes) for axes in panels]
     looks = [[(label, _look(handle)) for label, handle in each.items()] for each in named]
     several = len(panels) > 1
@@ -121,15 +131,13 @@ def draw_legends(panels: Sequence[Axes], notes: Sequence[Sequence[str]]) -> None
         common = ()  # it would have to clear legends of any height
     if shared and not common and any(notes):
         shared = {}
+    depths = list(map(depth_of_axis, panels))
     if not (shared or common):
-        for axes, own, note in zip(panels, named, notes, strict=True):
-            if own or note:
-                _draw_below(axes, own, note, depth_of_axis(axes))
-        return
+        return list(map(_draw_below, panels, named, notes, depths))
     grid: Any = panels[-1].get_gridspec()
     row = panels[-1].figure.add_subplot(grid[-1, :], label="legend", navigate=False)
     row.set_axis_off()
-    _draw_below(row, shared, common, max(map(depth_of_axis, panels[-grid.ncols :])))
+    return [*depths[:-1], _draw_below(row, shared, common, max(depths[-grid.ncols :]))]
 
 
 def _look(handle: Any) -> str:

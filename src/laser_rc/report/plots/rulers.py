@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from laser_rc.report.plots.labels import (
+    CLOSE_LINES,
     in_handy_unit,
     is_log_spaced,
     is_numeric,
@@ -34,17 +35,24 @@ class Side(NamedTuple):
             return self.scale == "log"
         return by_default and all(end is None or end > 0 for end in self.limits)
 
+    def ends(self, low: float, high: float, unit: float = 1) -> tuple[float, float]:
+        """The limits, with these for free ends, unless all the data lie beyond the other."""
+        bottom, top = (None if end is None else end / unit for end in self.limits)
+        if bottom is not None and top is None and high <= bottom:
+            high = bottom + (abs(bottom) or 1)
+        if top is not None and bottom is None and low >= top:
+            low = top - (abs(top) or 1) / 2
+        return low if bottom is None else bottom, high if top is None else top
+
     def apply(self, axes: Axes, side: str, name: str, *, log: bool, unit: float = 1) -> None:
         """Call this after drawing, so that a free end fits the data."""
-        settings: dict[str, Any] = {f"{side}label": name if self.label is None else self.label}
+        axis = axes.xaxis if side == "x" else axes.yaxis
+        axis.set_label_text(name if self.label is None else self.label, **CLOSE_LINES)
         if log:
-            settings[f"{side}scale"] = "log"
-        axes.set(**settings)
+            axes.set(**{f"{side}scale": "log"})
         if self.limits != (None, None):
-            ends = [None if end is None else end / unit for end in self.limits]
-            axes.set(**{f"{side}lim": ends})
+            axes.set(**{f"{side}lim": self.ends(*axis.get_view_interval(), unit)})
         if log:
-            axis = axes.xaxis if side == "x" else axes.yaxis
             plain_log_ticks(axis, *axis.get_view_interval())
 
 
@@ -94,15 +102,16 @@ class Ruler:
             axes.set(**{f"{side}lim": (-0.5, len(self.places) - 0.5)})
         is_few = of_cells and len(self.places) <= _MOST_TICKS
         if is_few or not self.has_order or self.linked[1:]:
-            self._name_points(axes, side)
+            self._name_points(axes, side, 0.6 if of_cells else 0.8)
         elif not self._is_log and self.linked[0].dtype.kind != "f":
             axis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
 
-    def _name_points(self, axes: Axes, side: str) -> None:
+    def _name_points(self, axes: Axes, side: str, share: float) -> None:
+        """`share` of the panel's width is left for the ticks."""
         axis = axes.xaxis if side == "x" else axes.yaxis
         rows = zip(*map(_texts, self.linked), strict=True)
         names = [("\n" if side == "x" else ", ").join(row) for row in rows]
-        room = 0.8 * letters_across(axes) / (max(map(printed_length, names)) + 1)
+        room = share * letters_across(axes) / (max(map(printed_length, names)) + 1)
         room = room if side == "x" else 2 * _MOST_TICKS
         style: dict[str, Any] = {}
         # Words cannot be guessed from their neighbours, so they lean before any is left out.
@@ -119,7 +128,7 @@ class Ruler:
             is_clear = not kept or spot - spots[kept[-1]] >= (stop - start) / room
             if start <= spot <= stop and is_clear:
                 kept.append(index)
-        axis.set_ticks(self.places[kept], [names[index] for index in kept], **style)
+        axis.set_ticks(self.places[kept], [names[index] for index in kept], **CLOSE_LINES | style)
         axis.set_ticks([], minor=True)
 
 
