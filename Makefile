@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 UV := $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode
 
-.PHONY: paper env test soak test-slurm test-system lint bench pins reference
+.PHONY: paper env test soak test-slurm test-system lint bench pins reference pictures
 
 paper: env
 	$(BIN)/laser-rc run paper
@@ -51,3 +51,7 @@ pins: env
 reference: env
 	$(BIN)/python -m laser_rc.study.reference schema > config/study.schema.json
 	$(BIN)/python -m laser_rc.study.reference page > docs/reference.md
+	$(BIN)/python -m laser_rc.api.reference > docs/api.md
+
+pictures: env
+	$(BIN)/python -m docs.pictures

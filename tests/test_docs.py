@@ -1,12 +1,15 @@
 import re
 import shlex
 import shutil
+import sys
 
 import numpy as np
 import pytest
 
 import laser_rc
+from laser_rc.api import reference
 from tests.lab import ROOT
+from tests.pages import follow
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -63,4 +66,17 @@ def test_links__lead_somewhere(page):
         assert linked.exists()
         if anchor:
             headings = re.findall(r"^#+ (.*)", linked.read_text(), re.M)
-            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+            assert anchor in [
+                heading.lower().replace(" ", "-").replace("`", "") for heading in headings
+            ]
+
+
+def test_python_reference__is_current():
+    assert (ROOT / "docs/api.md").read_text() == reference.page(), "make reference"
+
+
+@pytest.mark.system
+def test_lab_page__runs_as_written_and_its_stand_in_scores_like_the_laser(lab):
+    assert "the drive begins at 1.2" in follow("lab.md", lab.folder, sys.executable)
+    measured, simulated = (lab.map("lab", name).nmse for name in ("measured", "simulated"))
+    assert measured.item() == pytest.approx(simulated.sel(seed=0).item(), rel=0.15)

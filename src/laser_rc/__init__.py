@@ -6,13 +6,23 @@ from typing import TYPE_CHECKING, Any
 from laser_rc.version import RELEASE
 
 if TYPE_CHECKING:
+    from laser_rc.api.drives import make_drive
     from laser_rc.api.figures import figure
     from laser_rc.api.simulation import advance, simulate, start
     from laser_rc.api.studies import open_responses, run
     from laser_rc.api.transformer import LaserReservoir
 
 __version__ = RELEASE
-__all__ = ["LaserReservoir", "advance", "figure", "open_responses", "run", "simulate", "start"]
+__all__ = [
+    "LaserReservoir",
+    "advance",
+    "figure",
+    "make_drive",
+    "open_responses",
+    "run",
+    "simulate",
+    "start",
+]
 
 # Loaded on first use, so that reading a study imports neither numba, xarray nor scikit-learn.
 _HOMES = {
@@ -22,6 +32,7 @@ _HOMES = {
     "figure": "figures",
     "run": "studies",
     "open_responses": "studies",
+    "make_drive": "drives",
     "LaserReservoir": "transformer",
 }
 

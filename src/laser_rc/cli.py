@@ -125,12 +125,20 @@ def _prune(options: argparse.Namespace) -> None:
 
 
 def _export(options: argparse.Namespace) -> None:
+    from laser_rc.report.drive_files import write_drive
     from laser_rc.report.export import export
+    from laser_rc.study.drives import Drive
 
     at = dict(choice.partition("=")[::2] for choice in options.at)
-    store = find_store(options.results, options.store)
-    export(Grids.read(options.study).stored_grid(options.sweep, store), store, options.target, at)
-    print(f"Wrote {options.target}")
+    is_drive, store = options.sample_rate is not None, find_store(options.results, options.store)
+    grid = Grids.read(options.study, with_recordings=not is_drive).stored_grid(options.sweep, store)
+    if is_drive:
+        drive = Drive.of(grid, options.sample_rate, at)
+        write_drive(drive, options.target)
+        print(f"Wrote {options.target}: {drive.summary()}")
+    else:
+        export(grid, store, options.target, at)
+        print(f"Wrote {options.target}")
 
 
 def _cores(text: str) -> str:
@@ -178,9 +186,18 @@ def _parser() -> argparse.ArgumentParser:
     prune.add_argument("studies", nargs="+", metavar="study")
     prune.add_argument("--yes", action="store_true", help="do not ask")
 
-    export = command(_export, "write a sweep's responses as .zarr, or a run as .nc or .mat")
+    export = command(_export, "write a sweep's responses, one run, or the drive of a cell")
     export.add_argument("sweep", help="a sweep, or a search for its winner")
-    export.add_argument("target", type=Path)
+    export.add_argument(
+        "target",
+        type=Path,
+        help=".zarr for a sweep, .nc or .mat for a run, .csv or .mat for a drive",
+    )
+    export.add_argument(
+        "--sample-rate",
+        metavar="RATE",
+        help="write the drive for a waveform generator, at this rate",
+    )
     export.add_argument(
         "--at", action="append", default=[], metavar="AXIS=VALUE", help="fix an axis"
     )

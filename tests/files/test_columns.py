@@ -49,8 +49,8 @@ def test_fault__begins_with_the_path(tmp_path, reading, name, words):
 
 def test_file_or_row__past_its_limit_is_refused(tmp_path, reading, read, monkeypatch):
     with (tmp_path / "a.csv").open("wb") as file:
-        file.truncate(500_000_001)
-    with pytest.raises(InputError, match="limit of 500,000,000 bytes"):
+        file.truncate(1_000_000_001)
+    with pytest.raises(InputError, match="limit of 1,000,000,000 bytes"):
         reading("a.csv")
     monkeypatch.setattr(tables, "MAX_LINE_CHARACTERS", 100)
     with pytest.raises(InputError, match="100 characters in a row"):

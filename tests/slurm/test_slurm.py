@@ -6,11 +6,14 @@ import signal
 import subprocess
 import sys
 
+import numpy as np
 import psutil
 import pytest
 
+import laser_rc
 from laser_rc.report.map_files import read_map
 from tests.lab import ROOT, long_study, small_study, wait_until
+from tests.recorded import bench
 from tests.search.studies import assert_same_path, run, search_study, trials
 
 pytestmark = pytest.mark.system
@@ -212,3 +215,13 @@ def test_search__runs_as_jobs_in_turn_and_gives_the_local_winner(lab, jobs):
     assert {job["JobState"] for job in jobs()} == {"COMPLETED"}
     found = read_map(lab.results / "study/searches/best.nc")
     assert_same_path(found, trials(run(study, lab.folder / "local")))
+
+
+def test_recording__is_scored_by_a_job_although_its_file_has_gone(lab, jobs):
+    np.save(lab.folder / "scope.npy", bench.scope(bench.laser_run()[1]))
+    expected = laser_rc.run(lab.write(bench.study()), store=lab.folder / "other")["map"]
+    process = start(lab, bench.study())
+    wait_until(jobs)
+    (lab.folder / "scope.npy").unlink()
+    lab.finish(process)
+    assert lab.map().identical(expected.to_dataset())

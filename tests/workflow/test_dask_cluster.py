@@ -2,12 +2,14 @@ import json
 import os
 import shutil
 
+import numpy as np
 import pytest
 from distributed import Security
 
 import laser_rc
 from laser_rc.validation import InputError
 from tests.lab import ROOT, long_study, small_study, wait_until
+from tests.recorded import bench
 
 ON_LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
 
@@ -70,3 +72,11 @@ def test_scheduler_without_workers__says_so_and_then_stops(lab):
     output = lab.command("run", "study.yaml", "--scheduler", address, succeeds=False)
     assert "has no workers; waiting" in output
     assert "has had no workers for 0.01 minutes; start some" in output
+
+
+@pytest.mark.system
+def test_recording__travels_to_the_workers(lab):
+    np.save(lab.folder / "scope.npy", bench.scope(bench.laser_run()[1]))
+    address, _ = start_cluster(lab, workers=1)
+    found = laser_rc.run(lab.write(bench.study()), store=lab.folder / "other", scheduler=address)
+    assert found["map"].to_dataset().identical(lab.compute(bench.study())["map"])

@@ -3,12 +3,16 @@
 import itertools
 import math
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from laser_rc.arrays import Floats
 from laser_rc.models import DEFAULT_MODEL, MODELS
 from laser_rc.models.base import Reservoir, require_effect
+from laser_rc.models.recorded import Recorded
+from laser_rc.models.recorded.reading import read_recording
 from laser_rc.study.axes import axis_labels
 from laser_rc.validation import (
     InputError,
@@ -101,6 +105,14 @@ class Points:
         for name in given:
             require_effect(name, found)
         return found
+
+    def read_recordings(self, u: Floats) -> None:
+        """There is no split here, so all of the input serves to align them."""
+        for number, each in enumerate(self.reservoirs):
+            if isinstance(each, Recorded):
+                self.reservoirs[number] = each.holding(
+                    read_recording(each, Path(), u, slice(0, len(u)))
+                )
 
     def coordinates(self) -> dict[str, Any]:
         """The values as validation understood them."""

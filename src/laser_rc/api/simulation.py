@@ -136,8 +136,9 @@ def simulate(
     signal = as_channels(u)
     extent = Extent.of(signal) if input_peak is None else _within(signal, _checked_peak(input_peak))
     cores = count_of_cores("threads", threads) or usable_cores()
-    runs = _Runs(Points(points, parameters, extent.channels), extent, cores)
-    return runs.advance(signal, is_last=True)
+    chosen = Points(points, parameters, extent.channels)
+    chosen.read_recordings(signal)
+    return _Runs(chosen, extent, cores).advance(signal, is_last=True)
 
 
 class RunningLaser:

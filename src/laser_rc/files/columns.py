@@ -4,14 +4,14 @@ import csv
 import hashlib
 import stat
 import time
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import lru_cache
 from pathlib import Path
 
 from laser_rc.files import containers
 from laser_rc.files.limits import MAX_BYTES, check_limit
 from laser_rc.files.reading import Found, Reading
-from laser_rc.files.source import Column, ColumnInFile
+from laser_rc.files.source import Column, ColumnInFile, Onward, Wanted
 from laser_rc.files.suspects import check_values
 from laser_rc.files.tables import read_table
 from laser_rc.files.text import open_text
@@ -45,6 +45,22 @@ def read_columns(source: ColumnInFile, folder: Path, columns: Sequence[Column]) 
     None stands for a file's only column, or its only row. Any fault is an `InputError` that
     begins with the path.
     """
+    return _read_with(_read, source, folder, tuple(columns))
+
+
+def read_long_column(source: ColumnInFile, folder: Path) -> Reading:
+    """The source's own column, which is not remembered, since it may take a gigabyte."""
+    return _read_with(_read.__wrapped__, source, folder, (source.column,))[0]
+
+
+def read_matrix(source: ColumnInFile, folder: Path, count: int) -> list[Reading]:
+    """All columns of a table or a matrix, or up to `count` from the source's own column."""
+    return _read_with(_read.__wrapped__, source, folder, Onward(source.column, count))
+
+
+def _read_with(
+    read: Callable[..., list[Reading]], source: ColumnInFile, folder: Path, columns: Wanted
+) -> list[Reading]:
     try:
         path = folder / Path(source.path).expanduser()
     except RuntimeError:
@@ -53,7 +69,7 @@ def read_columns(source: ColumnInFile, folder: Path, columns: Sequence[Column]) 
     keys = {key: getattr(source, key) for key in ColumnInFile.model_fields if key != "column"}
     with located(str(path)):
         try:
-            return list(_read(ColumnInFile(**keys), path, tuple(columns), _version(path)))
+            return list(read(ColumnInFile(**keys), path, columns, _version(path)))
         except OSError as error:
             raise InputError(f"{error.strerror}; check the path") from None
         except csv.Error as error:
@@ -76,9 +92,7 @@ def _version(path: Path) -> Hashable:
 
 
 @lru_cache(maxsize=2)  # an axis of horizons asks for the same columns many times
-def _read(
-    source: ColumnInFile, path: Path, columns: tuple[Column, ...], version: Hashable
-) -> list[Reading]:
+def _read(source: ColumnInFile, path: Path, columns: Wanted, version: Hashable) -> list[Reading]:
     readings = []
     for column in _parse(path, source, columns):
         check_values(column, keep_outliers=source.outliers == "keep")
@@ -87,7 +101,7 @@ def _read(
     return readings
 
 
-def _parse(path: Path, source: ColumnInFile, columns: Sequence[Column]) -> list[Found]:
+def _parse(path: Path, source: ColumnInFile, columns: Wanted) -> list[Found]:
     with path.open("rb") as file:
         start = file.read(512)
     container = next((opens for mark, opens in _CONTAINERS.items() if start.startswith(mark)), None)

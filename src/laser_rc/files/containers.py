@@ -29,7 +29,7 @@ class Variable(NamedTuple):
 Variables = dict[str, Variable]
 
 
-def _in_memory(array: Any) -> Variable:
+def in_memory(array: Any) -> Variable:
     return Variable(array.shape, array.dtype, array.__getitem__)
 
 
@@ -39,7 +39,7 @@ def open_npy(path: Path) -> Iterator[Variables]:
         array = np.lib.format.open_memmap(path, mode="r")
     except ValueError:
         raise InputError("this is not an array of numbers as numpy.save writes it") from None
-    yield {"array": _in_memory(array)}
+    yield {"array": in_memory(array)}
 
 
 @contextmanager
@@ -99,7 +99,7 @@ def open_netcdf3(path: Path) -> Iterator[Variables]:
 
     with netcdf_file(path, mmap=False) as file:
         yield {
-            name: _in_memory(variable.data)._replace(attributes=vars(variable))
+            name: in_memory(variable.data)._replace(attributes=vars(variable))
             for name, variable in file.variables.items()
         }
 
@@ -139,4 +139,4 @@ def _leaves(name: str, value: Any) -> Iterator[tuple[str, Variable]]:
         for key, item in value.items() if isinstance(value, dict) else enumerate(value, 1):
             yield from _leaves(f"{name}/{key}".lstrip("/"), item)
     elif type(value) is np.ndarray:
-        yield name, _in_memory(value)
+        yield name, in_memory(value)

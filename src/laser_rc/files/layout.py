@@ -9,7 +9,7 @@ from laser_rc.files.headers import find_column, find_headers, uncommented
 from laser_rc.files.names import matches
 from laser_rc.files.pattern import Pattern, Row, is_label
 from laser_rc.files.separators import SPACE, find_separator, is_blank, split
-from laser_rc.files.source import Column, ColumnInFile
+from laser_rc.files.source import ColumnInFile, Onward, Wanted, named_columns
 from laser_rc.files.start import find_first_row
 from laser_rc.validation import InputError
 
@@ -30,11 +30,9 @@ class Layout:
     """Whether the values lie along a row, with a position each."""
 
 
-def find_layout(
-    lines: Sequence[tuple[int, str]], source: ColumnInFile, columns: Sequence[Column]
-) -> Layout:
+def find_layout(lines: Sequence[tuple[int, str]], source: ColumnInFile, asked: Wanted) -> Layout:
     """`lines` are the first of a file, with their numbers."""
-    start = source.first_row or 1
+    start, columns = source.first_row or 1, named_columns(asked)
     if all(is_blank(line) for number, line in lines if number >= start):
         place = " from `first_row` on" if source.first_row else ""
         raise InputError(f"it holds no text{place}")
@@ -60,6 +58,12 @@ def find_layout(
     if is_one_row:
         positions, names = _along_row(first, headers), ["one row"]
     else:
+        if isinstance(asked, Onward):
+            low, high = pattern.numeric[0], pattern.numeric[-1] + 1
+            if asked.first is not None:
+                low = find_column(asked.first, headers, width, pattern)[0]
+                high = max(min(high, low + asked.count), low + 1)
+            columns = range(low + 1, high + 1)
         found = [find_column(column, headers, width, pattern) for column in columns]
         positions, names = [index for index, _ in found], [name for _, name in found]
     decimal = source.decimal or _decimal_mark(data, positions, pattern, separator)

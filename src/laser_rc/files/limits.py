@@ -2,7 +2,7 @@
 
 from laser_rc.validation import InputError
 
-MAX_BYTES = 500_000_000
+MAX_BYTES = 1_000_000_000
 """Of a file, and of what is unpacked from it."""
 MAX_VALUES = 100_000_000
 """Of one column."""

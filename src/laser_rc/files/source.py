@@ -1,5 +1,7 @@
 """The keys that say where in a file the numbers are."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, ValidationError, WrapValidator, model_validator
@@ -19,6 +21,22 @@ Column = Annotated[
     Annotated[int, Field(ge=1, strict=True)] | str | None, WrapValidator(_explain_column)
 ]
 Separator = Annotated[Literal[",", ";", "|", "tab", "space", "none"], ANY_CASE]
+
+
+@dataclass(frozen=True)
+class Onward:
+    """Stands for all columns of a table, or for so many from a `first` that is given."""
+
+    first: int | str | None
+    count: int
+
+
+Wanted = Sequence[Column] | Onward
+
+
+def named_columns(wanted: Wanted) -> Sequence[Column]:
+    """What tells of a file's layout. A table with several columns has a second."""
+    return [wanted.first or 2] if isinstance(wanted, Onward) else wanted
 
 
 class ColumnInFile(Settings):

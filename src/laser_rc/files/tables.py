@@ -1,7 +1,7 @@
 """Read columns from a table of text, a block at a time."""
 
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import chain
 from typing import TextIO
 
@@ -11,7 +11,7 @@ from laser_rc.files.layout import find_layout
 from laser_rc.files.limits import MAX_LINE_CHARACTERS, MAX_TEXT_ROWS, check_limit
 from laser_rc.files.reading import Found
 from laser_rc.files.separators import is_blank
-from laser_rc.files.source import Column, ColumnInFile
+from laser_rc.files.source import ColumnInFile, Wanted
 from laser_rc.validation import InputError
 
 BLOCK_CHARACTERS = 1 << 20
@@ -21,7 +21,7 @@ HEAD_ROWS, HEAD_CHARACTERS = 2000, 250_000
 """The layout is found from so much of the top, not counting comments."""
 
 
-def read_table(file: TextIO, source: ColumnInFile, columns: Sequence[Column]) -> list[Found]:
+def read_table(file: TextIO, source: ColumnInFile, columns: Wanted) -> list[Found]:
     blocks = _blocks(file, source.last_row)
     head, rest = _head(blocks, source.first_row or 1)
     layout = find_layout(head, source, columns)

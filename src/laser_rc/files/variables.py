@@ -1,28 +1,45 @@
 """Read columns from named arrays."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from math import prod
 from typing import Any
 
 import numpy as np
 
 from laser_rc.arrays import Floats
-from laser_rc.files.containers import Variable, Variables
+from laser_rc.files.containers import Variable, Variables, in_memory
 from laser_rc.files.limits import check_count
 from laser_rc.files.names import listed, matches, position, unknown_name
 from laser_rc.files.reading import Found
-from laser_rc.files.source import Column, ColumnInFile
+from laser_rc.files.source import Column, ColumnInFile, Onward, Wanted
 from laser_rc.validation import InputError
 
 _REAL = "biuf"
 
 
-def read_variables(
-    variables: Variables, source: ColumnInFile, columns: Sequence[Column]
-) -> list[Found]:
+def read_variables(variables: Variables, source: ColumnInFile, columns: Wanted) -> list[Found]:
     variables = variables | _fields(variables)
     variables = {name: item for name, item in variables.items() if not item.dtype.names}
+    if isinstance(columns, Onward):
+        return _read_onward(*_choose(variables, columns.first), columns.count, source)
     return [_read(*_choose(variables, column), source) for column in columns]
+
+
+def _read_onward(
+    name: str, variable: Variable, first: int | None, count: int, source: ColumnInFile
+) -> list[Found]:
+    lengths = [length for length in variable.shape if length > 1]
+    width = lengths[1] if len(lengths) > 1 else 1
+    if lengths and width > lengths[0]:
+        raise InputError(
+            f"{name!r} has {lengths[0]} rows and {width} columns; transpose it, so that each "
+            "sample has a row"
+        )
+    check_count(prod(variable.shape))
+    whole = in_memory(np.asarray(variable.read((slice(None),) * len(variable.shape))))
+    whole = whole._replace(attributes=variable.attributes)
+    last = max(min(first + count - 1, width), first) if first else width
+    return [_read(name, whole, number, source) for number in range(first or 1, last + 1)]
 
 
 def _fields(variables: Variables) -> Variables:

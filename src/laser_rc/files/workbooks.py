@@ -11,14 +11,14 @@ from laser_rc.files.cells import possible_marks
 from laser_rc.files.limits import MAX_CELLS, check_limit, check_unpacked
 from laser_rc.files.names import listed, matches, position
 from laser_rc.files.reading import Found
-from laser_rc.files.source import Column, ColumnInFile
+from laser_rc.files.source import Column, ColumnInFile, Wanted, named_columns
 from laser_rc.files.tables import HEAD_ROWS, read_table
 from laser_rc.validation import InputError
 
 _IN_ONE_FIELD = str.maketrans('\t\r\n"', "    ")
 
 
-def read_workbook(path: Path, source: ColumnInFile, columns: Sequence[Column]) -> list[Found]:
+def read_workbook(path: Path, source: ColumnInFile, columns: Wanted) -> list[Found]:
     from python_calamine import CalamineWorkbook
 
     if zipfile.is_zipfile(path):
@@ -26,7 +26,7 @@ def read_workbook(path: Path, source: ColumnInFile, columns: Sequence[Column]) -
             check_unpacked(sum(member.file_size for member in archive.infolist()))
     with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
         if source.sheet is None and len(book.sheet_names) > 1:
-            name = _sheet_with_data(book, columns)
+            name = _sheet_with_data(book, named_columns(columns))
         else:
             name = book.sheet_names[position("sheet", source.sheet, book.sheet_names)]
         rows = _rows(book, name, source.decimal)

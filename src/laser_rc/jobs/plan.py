@@ -12,6 +12,7 @@ from laser_rc.runs.batches import Batch
 from laser_rc.runs.costs import job_memory
 from laser_rc.store.folder import Store
 from laser_rc.study.grids import Grids
+from laser_rc.study.recordings import FrozenRecordings
 from laser_rc.study.schema import Study
 from laser_rc.study.task_data import FrozenTaskCache
 
@@ -107,6 +108,7 @@ class Plan:
         self.folder.mkdir(parents=True, exist_ok=True)
         if not (self.folder / "study.json").exists():
             grids.tasks.freeze(self.folder)
+            grids.tasks.recordings.freeze(self.folder)
             frozen = {
                 "study": grids.study.model_dump(mode="json", exclude_unset=True),
                 "study_folder": str(grids.folder),
@@ -119,7 +121,9 @@ class Plan:
         return Study.model_validate(self.read("study")["study"])
 
     def thaw(self) -> tuple[Grids, Store]:
-        frozen, grids = self.read("study"), Grids(self.study(), FrozenTaskCache(self.folder))
+        tasks = FrozenTaskCache(self.folder)
+        tasks.recordings = FrozenRecordings(self.folder)
+        frozen, grids = self.read("study"), Grids(self.study(), tasks)
         grids.folder, grids.mask_readings = Path(frozen["study_folder"]), frozen["mask_readings"]
         return grids, Store(Path(frozen["store"]))
 

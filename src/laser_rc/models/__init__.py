@@ -11,6 +11,7 @@ MODELS: dict[str, type[Reservoir]] = {
         "coherent:CoherentLaser",
         "taps:Taps",
         "esn:EchoStateNetwork",
+        "recorded:Recorded",
     )
 }
 DEFAULT_MODEL = "counting"

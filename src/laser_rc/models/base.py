@@ -34,6 +34,7 @@ class Reservoir(Settings):
     """Turns an input (sample, channel) into responses (sample, node)."""
 
     unit: ClassVar[str] = "1"
+    diagnosed_units: ClassVar[Mapping[str, str]] = {}
     diagnosed: ClassVar[Mapping[str, str]] = {}
     """The label of each of its `diagnostics`."""
     input_parameters: ClassVar[tuple[str, ...]] = ()
@@ -67,6 +68,10 @@ class Reservoir(Settings):
 
     def seeded(self, seed: int, replicate: int = 0) -> Self:
         return self.model_copy(update=self.seeds(seed, replicate))
+
+    def as_control(self) -> Self:
+        """The reservoir that is fed an unrelated input, to show what chance scores."""
+        return self
 
     @property
     def counts_photons(self) -> bool:

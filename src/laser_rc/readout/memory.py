@@ -42,12 +42,16 @@ def noise_floor(max_lag: int, test: int) -> float:
 
 
 class Recall(NamedTuple):
+    """How well responses remember their input."""
+
     by_lag: Floats
     """m(i) for i from 1 to `max_lag`."""
     total: float
+    """Their sum, the memory capacity."""
     validation_total: float
+    """Its like on validation samples, for choosing among reservoirs."""
     ridge: float
-    """The median over the lags."""
+    """The penalty, as a median over the lags."""
 
 
 class MemoryCapacity:
@@ -71,6 +75,7 @@ class MemoryCapacity:
         self.floor = noise_floor(max_lag, len(self._standard))
 
     def score(self, responses: ArrayLike) -> Recall:
+        """The `Recall` of `responses` (sample, node)."""
         fit = self._readout.fit(responses)
         by_lag = correlations(self._standard, fit.prediction) ** 2
         validation = np.maximum(1 - fit.validation_nmse, 0).sum()
@@ -78,10 +83,14 @@ class MemoryCapacity:
 
 
 class Capacity(NamedTuple):
+    """How many functions of their input responses can give."""
+
     by_degree: Floats
     """From degree 1."""
     total: float
+    """The sum over the degrees."""
     validation_total: float
+    """Its like on validation samples, for choosing among reservoirs."""
 
 
 def _lag_window(degree: int, max_lag: int, terms: int) -> int:
@@ -135,6 +144,7 @@ class ProcessingCapacity:
         self.threshold = float(chdtri(1, _FALSE_ALARM / len(products))) / tested
 
     def score(self, responses: ArrayLike) -> Capacity:
+        """The `Capacity` of `responses` (sample, node)."""
         fit = self._readout.fit(responses)
         errors = np.subtract(fit.prediction, self._readout.test_targets, out=fit.prediction)
         capacities = 1 - np.einsum("ij,ij->j", errors, errors) / len(errors) / self._variance

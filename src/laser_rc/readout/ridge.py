@@ -22,8 +22,11 @@ class Fit(NamedTuple):
     weights: Floats
     """Per unit of response, shape (node, target)."""
     ridge: Floats
+    """The penalty that was used."""
     validation_nmse: Floats
+    """On the last fifth of the training samples, after training on the others."""
     intercept: Floats
+    """The output where all responses are 0."""
 
     def predict(self, responses: ArrayLike) -> Floats:
         """`responses @ weights + intercept`: (..., sample, node) gives (..., sample, target)."""
@@ -42,6 +45,7 @@ class Fit(NamedTuple):
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
+        """Read what `save` wrote."""
         try:
             with Path(path).open("rb") as file, np.lib.npyio.NpzFile(file) as arrays:
                 return cls(*(arrays[name] for name in cls._fields))

@@ -49,6 +49,7 @@ def write_page(
     searches: Mapping[str, Summary],
     readings: list[str],
     effort: Effort,
+    alignments: list[tuple[str, str]],
 ) -> None:
     """The figures, the claims and the resolved study must be in `outputs` already."""
 
@@ -79,6 +80,7 @@ def write_page(
         searches=searches,
         readings=readings,
         effort=effort,
+        alignments=alignments,
         versions=versions(),
         settings=outputs.study.read_text(encoding="utf-8"),
     )

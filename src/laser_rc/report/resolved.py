@@ -45,6 +45,9 @@ def resolved_yaml(grids: Grids) -> str:
     for task in resolved["tasks"].values():
         for key in task.keys() & {"path", "function"}:
             task[key] = anchored(task[key])
+    for part in resolved, *resolved["sweeps"].values():
+        if path := part.get("parameters", {}).get("path"):
+            part["parameters"]["path"] = anchored(path)
     for axes in (sweep.get("axes", {}) for sweep in resolved["sweeps"].values()):
         for key in axes.keys() & {"path", "function"}:
             axes[key] = [anchored(path) for path in axes[key]]

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import xarray as xr
 
+from laser_rc.report.alignments import alignments
 from laser_rc.report.map_files import escape_formula, write_map
 from laser_rc.report.outputs import FIGURE_FORMATS, Outputs, write_whole
 from laser_rc.report.page import Effort, write_page
@@ -77,6 +78,7 @@ def write_results(
         searches=searches,
         readings=readings,
         effort=effort,
+        alignments=alignments(grids),
     )
     return [sweeps, fresh, searches]
 

@@ -7,6 +7,7 @@ from laser_rc.measures import MEASURES
 from laser_rc.models.base import require_effect
 from laser_rc.study.axes import MAX_RUNS
 from laser_rc.study.grid import Grid
+from laser_rc.study.recordings import check_axes_of_recordings
 from laser_rc.study.schema import Study
 from laser_rc.study.search.course import Course
 from laser_rc.study.trials import SweepTrials
@@ -25,6 +26,7 @@ def check_study(study: Study, sweeps: Mapping[str, SweepTrials], courses: Sequen
         name = names.most_common(1)[0][0]
         raise InputError(f"{name!r} names two sweeps, searches or figures; rename one")
     for grid in grids:
+        check_axes_of_recordings(grid)
         _check_sweep(grid)
     for course in courses:
         _check_search(course)

@@ -8,10 +8,12 @@ from typing import Any, Self, get_args
 
 from laser_rc.measures import MEASURES
 from laser_rc.models import DEFAULT_MODEL, MODELS
+from laser_rc.models.recorded import Recorded
 from laser_rc.readout.options import Readout
 from laser_rc.runs.trial import Scoring, Setup
 from laser_rc.study.axes import MAX_RUNS, axis_labels, axis_values
 from laser_rc.study.parameters import Parameters
+from laser_rc.study.recordings import seeds_of_recordings
 from laser_rc.study.schema import Study
 from laser_rc.study.task_data import TaskCache
 from laser_rc.validation import InputError, Settings, annotations, located, named, validated
@@ -46,6 +48,7 @@ class Grid:
         self._varied = self.axes
         with located(self.where):
             self.seeds = self._take_seeds(study)
+            self.seeds = seeds_of_recordings(self)
             self._lay_out(self.sweep.linked)
 
     def _values(self, axis: str) -> list[Any]:
@@ -147,7 +150,10 @@ class Grid:
         # What no model of the study has was refused beforehand.
         known = model.__pydantic_fields__
         own = {name: value for name, value in values.items() if name in known} | on_the_light
-        return Setup.of(validated(model, model.comparable(own, self._varied)), scoring)
+        reservoir = validated(model, model.comparable(own, self._varied))
+        if isinstance(reservoir, Recorded):
+            reservoir = self._tasks.recordings.loaded(reservoir, scoring, self.seeds[0])
+        return Setup.of(reservoir, scoring)
 
     def _scoring(self, place: Mapping[str, Any]) -> tuple[Scoring, dict[str, Any]]:
         """Also the readout's options that act before the light is sampled, and so in the model."""

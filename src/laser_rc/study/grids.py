@@ -13,6 +13,7 @@ from laser_rc.study.checks import check_study
 from laser_rc.study.grid import Grid
 from laser_rc.study.loading import find_study, load_study, study_from
 from laser_rc.study.parameters import Surroundings
+from laser_rc.study.recordings import UnreadRecordings
 from laser_rc.study.schema import Study
 from laser_rc.study.search.course import Course
 from laser_rc.study.search.history import History
@@ -82,14 +83,17 @@ class Grids:
         return Grids(self.study, self.tasks, [*fresh, *map(self.grid, self._waiting)])
 
     @classmethod
-    def read(cls, given: str | Path | Mapping[str, Any]) -> Self:
+    def read(cls, given: str | Path | Mapping[str, Any], *, with_recordings: bool = True) -> Self:
         """A study from a file, by name or as a mapping. Most cells are checked by `work`."""
         file = None if isinstance(given, Mapping) else find_study(given)
         around = Surroundings((file.parent if file else Path()).absolute(), [])
         source = str(given) if file else ""
         with located(source):
             study = load_study(file, around) if file else study_from(given, around)
-            grids = cls(study, TaskCache(around.folder))
+            tasks = TaskCache(around.folder)
+            if not with_recordings:
+                tasks.recordings = UnreadRecordings(around.folder)
+            grids = cls(study, tasks)
             check_study(study, grids.sweeps, list(grids.searches.values()))
         grids.file = file and file.absolute()
         grids._source, grids.mask_readings = source, around.readings
@@ -134,10 +138,12 @@ class Grids:
 
     def readings(self) -> list[str]:
         """What was read from users' files for the cells that were asked for so far."""
-        return list(dict.fromkeys(self.tasks.readings() + self.mask_readings))
+        recorded = [line for each in self.tasks.recordings.made.values() for line in each.readings]
+        return list(dict.fromkeys(self.tasks.readings() + self.mask_readings + recorded))
 
     def identity(self) -> str:
         """All that decides the results. It covers the data of the cells asked for so far."""
         # A default that a sweep spells out overrides the study, so it differs from one left out.
         given = self.study.model_dump_json(exclude_unset=True)
-        return f"{given} {self.tasks.folder} {self.tasks.content_keys()} {self.readings()}"
+        contents = self.tasks.content_keys() + [r.key for r in self.tasks.recordings.made.values()]
+        return f"{given} {self.tasks.folder} {contents} {self.readings()}"

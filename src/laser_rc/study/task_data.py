@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from laser_rc.digest import digest
+from laser_rc.study.recordings import Recordings
 from laser_rc.tasks import Task, TaskData
 from laser_rc.tasks.base import Source, SourcedTask
 
@@ -16,6 +17,7 @@ class TaskCache:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self.recordings = Recordings(folder)
         self._made: dict[Task, TaskData] = {}
         self._sources: dict[str, Source] = {}
 

@@ -73,7 +73,11 @@ class SweepTrials:
     def __init__(self, grid: Grid, baselines: Sequence[str]) -> None:
         self.grid, measure = grid, grid.measure
         self._checked: set[TaskData] = set()
-        diagnosed = {n: Quantity(t) for m in grid.models.values() for n, t in m.diagnosed.items()}
+        diagnosed = {
+            name: Quantity(label, model.diagnosed_units.get(name, "1"))
+            for model in grid.models.values()
+            for name, label in model.diagnosed.items()
+        }
         main = Block(
             grid.size,
             lambda i: [self._like_the_first(grid.cell(i))],
@@ -139,7 +143,8 @@ class SweepTrials:
 
         def setups(index: int) -> list[Setup]:
             cell = self.grid.cell(index)
-            return [Setup.of(cell.reservoir, s, is_baseline=True) for s in controlled(cell.scoring)]
+            control = cell.reservoir.as_control()
+            return [Setup.of(control, s, is_baseline=True) for s in controlled(cell.scoring)]
 
         return Block(self.grid.size, setups, self.grid.seeds, measure.quantities(self.grid.task))
 
