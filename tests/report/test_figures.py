@@ -138,6 +138,14 @@ def test_limit_beyond_the_data__does_not_turn_the_axis_over(made_up):
     assert 5 == axes.get_ylim()[0] < axes.get_ylim()[1]
 
 
+@pytest.mark.parametrize("score", [np.nan, 0])
+def test_log_axes__are_drawn_with_nothing_to_show(made_up, score):
+    figure = draw(made_up({"nodes": [2, 20, 200]}, score, **composed({"yscale": "log"})), "own")
+    figure.draw_without_rendering()
+    low, high = figure.axes[0].get_xlim()
+    assert 1 < low < 2 < 200 < high < 400
+
+
 def test_style_file__becomes_part_of_the_study(lab):
     text = '# mine\r\nfont.size : 7 # pt\r\naxes.edgecolor: "#333333"\r\n'
     (lab.folder / "my.mplstyle").write_text(text, encoding="utf-8-sig")
@@ -155,6 +163,7 @@ def test_style_file__becomes_part_of_the_study(lab):
         ({"style": "gone.mplstyle"}, "gone.mplstyle: .*check the path"),
         ({"style": {"font.sise": 8}}, "did you mean 'font.size'"),
         ({"style": {"font.size": "big"}}, "font.size"),
+        ({"style": {"font.family": "dejavu sens"}}, "did you mean 'DejaVu Sans'"),
         ({"style": {"text.usetex": True}}, "LaTeX"),
         (composed({"cmap": "virdis"}), "did you mean 'viridis'"),
         (composed({"xlabel": r"$\broken$"}), "xlabel: matplotlib cannot set"),

@@ -108,10 +108,26 @@ def _one_style(given: Any, folder: Path) -> Any:
     return given
 
 
+def _require_font(styles: list[Any]) -> None:
+    """matplotlib would take another, and warn where nobody sees it."""
+    from matplotlib import font_manager, rcParams, style
+
+    with style.context(styles):
+        try:
+            font_manager.findfont(font_manager.FontProperties(), fallback_to_default=False)
+        except ValueError:
+            wanted, known = rcParams["font.family"][0], sorted(font_manager.get_font_names())
+            raise InputError(f"font.family: {unknown('font', wanted, known):.300}") from None
+
+
 def _styles(given: Any, info: ValidationInfo) -> Any:
     folder = info.context.folder if info.context else Path()
     listed = given if isinstance(given, list | tuple) else [given]
-    return [_one_style(each, folder) for each in listed]
+    styles = [_one_style(each, folder) for each in listed]
+    # Only where the study is read: a cluster's nodes draw nothing, and may lack fonts.
+    if info.context and styles:
+        _require_font(styles)
+    return styles
 
 
 _Style = str | dict[str, Any]

@@ -49,6 +49,8 @@ class Side(NamedTuple):
         axis = axes.xaxis if side == "x" else axes.yaxis
         axis.set_label_text(name if self.label is None else self.label, **CLOSE_LINES)
         if log:
+            if not axis.get_data_interval()[1] > 0:  # matplotlib would refuse to draw it
+                axes.set(**{f"{side}lim": (0.1, 1)})
             axes.set(**{f"{side}scale": "log"})
         if self.limits != (None, None):
             axes.set(**{f"{side}lim": self.ends(*axis.get_view_interval(), unit)})
@@ -97,6 +99,9 @@ class Ruler:
         """Linked axes each get a line of the label, and their value in each tick."""
         axis = axes.xaxis if side == "x" else axes.yaxis
         name = ("\n" if side == "x" else ",\n").join(map(label, self.linked))
+        if side == "x":  # points whose scores are missing keep their place
+            axes.update_datalim(np.column_stack([self.places] * 2), updatey=False)
+            axes.autoscale(axis="x")
         self._wanted.apply(axes, side, name, log=self._is_log, unit=self.unit)
         if not self.has_order:
             axes.set(**{f"{side}lim": (-0.5, len(self.places) - 0.5)})
