@@ -1,12 +1,14 @@
 """A delay line: with the readout, a linear filter."""
 
 from collections.abc import Iterator, Sequence
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 
 from laser_rc.arrays import Extent, Floats
 from laser_rc.models.base import Layout, Reservoir
+
+_VALUES_PER_CALL = 10_000_000
 
 
 class Taps(Reservoir):
@@ -34,3 +36,13 @@ class Taps(Reservoir):
             response[::-1] = windows[: u.size : u.shape[1]]
             latest[:] = response[-1]
             yield
+
+    @classmethod
+    def close_loop(cls, state: list[Floats], loop: Any) -> Iterator[None]:
+        from laser_rc.kernels.delay_line import go_round  # imports numba
+
+        length, block = loop.inputs.shape[1] - 1, 1 + _VALUES_PER_CALL // loop.weights[0].size
+        for run, latest in enumerate(state):
+            for first in range(0, length, block):
+                go_round(loop, run, first, min(first + block, length), latest)
+                yield

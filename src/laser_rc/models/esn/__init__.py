@@ -85,3 +85,8 @@ class EchoStateNetwork(Reservoir):
         for number, networks in enumerate(state):
             group = slice(number * LANES, (number + 1) * LANES)
             yield from networks.advance(inputs[group], responses[group])
+
+    @classmethod
+    def close_loop(cls, state: Any, loop: Any) -> Iterator[None]:
+        for number, networks in enumerate(state):
+            yield from networks.close_loop(loop, number * LANES)

@@ -8,6 +8,7 @@ import numpy as np
 from laser_rc.arrays import Floats
 from laser_rc.kernels.compiling import kernel
 from laser_rc.kernels.elementary import tanh
+from laser_rc.kernels.feedback import Loop, feed_back
 from laser_rc.kernels.lanes import load, store
 from laser_rc.kernels.tables import lane_table
 from laser_rc.models.esn import LANES, EchoStateNetwork
@@ -37,6 +38,27 @@ def _advance(
             store(history, before + nodes + node, old + leak_rate * (tanh(drive) - old))
 
 
+@kernel
+def _go_round(
+    settings: Any, u: Any, history: Any, loop: Loop, runs: tuple[int, int], samples: tuple[int, int]
+) -> None:
+    """`runs` and `samples` are ranges. `u` has room for one sample."""
+    sources, recurrent, inputs, bias, leak = settings
+    nodes = len(sources)
+    response = np.empty(nodes, np.float32)
+    for sample in range(*samples):
+        for lane, run in enumerate(range(*runs)):
+            for channel in range(len(u)):
+                u[channel, lane] = loop.inputs[run, sample, channel]
+        _advance(sources, recurrent, inputs, bias, leak, u, history)
+        for node in range(nodes):
+            store(history, node, load(history, nodes + node, LANES))
+        for lane, run in enumerate(range(*runs)):
+            for node in range(nodes):
+                response[node] = history[node, lane]
+            feed_back(loop, run, sample, response)
+
+
 class Networks:
     def __init__(self, batch: Sequence[EchoStateNetwork], channels: int) -> None:
         sources, *weights = zip(*(network.weights(channels) for network in batch), strict=True)
@@ -57,4 +79,13 @@ class Networks:
             for lane, response in enumerate(responses):
                 response[block] = by_sample[1 : count + 1, :, lane]
             by_sample[0] = by_sample[count]
+            yield
+
+    def close_loop(self, loop: Loop, first_run: int) -> Iterator[None]:
+        count, length, channels = loop.inputs.shape
+        u = lane_table([np.zeros(channels)], LANES)
+        runs = first_run, min(first_run + LANES, count)
+        for first in range(0, length - 1, self._block):
+            samples = first, min(first + self._block, length - 1)
+            _go_round(self._settings, u, self._history, loop, runs, samples)
             yield
