@@ -26,6 +26,7 @@ CASES = [
     ("lasers", "counting", "mackey-glass", SEEDS),
     ("lasers", "counting", "lorenz", SEEDS),
     ("lasers, each with its own step and delay", "counting", "mackey-glass", UNLIKE),
+    ("coherent lasers", "coherent", "lorenz", SEEDS),
     ("echo state networks", "esn", "lorenz", SEEDS),
 ]
 
@@ -52,8 +53,8 @@ def microseconds(reservoirs, data, length, repeats):
 
 
 def main(quick):
-    split = {"train": 200, "test": 100} if quick else {}
-    length, repeats = (20, 1) if quick else (2000, 7)
+    split = {"train": 1000, "test": 500} if quick else {}
+    length, repeats = (500, 2) if quick else (2000, 7)
     show(f"{RUNS} of", "task", "open (µs)", "closed (µs)", "ratio")
     show(*["---"] * 5)
     for name, model, kind, points in CASES:

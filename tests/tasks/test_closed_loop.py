@@ -94,10 +94,11 @@ def looped(reservoirs, u, weights):
         ({}, {"eta": (0, 0.7), "delay": (2e-10, 2e-9), "p_dc": (1.5, 3)}, 3e-4),
         ({"engine": "exact", "beta": 0.5, "delay": 1e-10}, {"eta": (0, 0.5)}, 0.02),
         ({"bandwidth": 1e10, "delay": 5e-10}, {"eta": (0, 0.5)}, 3e-4),
+        ({"model": "coherent"}, {"delay": (2e-10, 5e-10)}, 1e-5),
         ({"model": "esn", "nodes": 7}, {"leak_rate": (0.1, 1)}, 0.5),
         ({"model": "taps"}, {}, 0.5),
     ],
-    ids=["fast", "exact", "filtered", "esn", "taps"],
+    ids=["fast", "exact", "filtered", "coherent", "esn", "taps"],
 )
 def test_closed_loop__is_what_the_open_loop_makes_of_its_inputs(fixed, varied, scale):
     rng = np.random.default_rng(0)

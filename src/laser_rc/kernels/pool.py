@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from laser_rc.kernels.lane_loop import LaneLoop, by_address, go_round
 from laser_rc.kernels.lanes import PART
 from laser_rc.kernels.streams import GENERATOR_ROWS
 from laser_rc.kernels.tables import lane_table
@@ -50,14 +51,19 @@ class Pool:
         self._by_line = self._ring.reshape(longest, -1, self._width)
         self._slots = np.zeros((self._width, 3), np.int64)
         self._delays = np.zeros((lines, self._width), np.int64)
-        self._ends = np.zeros(self._width, np.int64)
+        self._ends, self._numbers = np.zeros((2, self._width), np.int64)
         self._newest = 0
         for lane in range(self._width):
             self._empty(lane)
 
-    def advance(self, pieces: Sequence[Iterator[Floats]]) -> Iterator[None]:
-        """Turn each run's pieces from drive into light, yielding after each block of work."""
-        waiting = deque(zip(self._runs, pieces, strict=True))
+    def advance(
+        self, pieces: Sequence[Iterator[Floats]], closed: LaneLoop | None = None
+    ) -> Iterator[None]:
+        """Turn each run's pieces from drive into light, yielding after each block of work.
+
+        In a `closed` loop, a run has one piece of one sample, which goes round until the loop ends.
+        """
+        waiting = deque(enumerate(zip(self._runs, pieces, strict=True)))
         # A piece is held here for as long as the kernel has its address.
         busy: dict[int, tuple[LaneRun, Iterator[Floats], Floats]] = {}
         due = list(range(self._width))
@@ -70,18 +76,18 @@ class Pool:
                     else:
                         busy[lane] = run, own, self._hand_in(lane, run, piece)
                 while lane not in busy and waiting:
-                    run, own = waiting.popleft()
+                    self._numbers[lane], (run, own) = waiting.popleft()
                     if (piece := next(own, None)) is not None:
                         self._put_in(lane, run)
                         busy[lane] = run, own, self._hand_in(lane, run, piece)
             if not busy:
                 return
-            due = self._run_until_a_piece_ends(np.array(list(busy)))
+            due = self._run_until_a_piece_ends(np.array(list(busy)), closed)
             yield
 
-    def _run_until_a_piece_ends(self, lanes: NDArray[np.int64]) -> list[int]:
-        left = self._ends[lanes] - self._slots[lanes, 2]
-        steps = min(int(left.min()), _STEPS_PER_CALL)
+    def _run_until_a_piece_ends(
+        self, lanes: NDArray[np.int64], closed: LaneLoop | None
+    ) -> list[int]:
         length, lines, width = self._by_line.shape
         delays = self._delays.max(axis=1, initial=1)
         for line, own in enumerate(self._delays):
@@ -90,10 +96,16 @@ class Pool:
                 self._words[GENERATOR_ROWS + line] = rows * width + np.arange(width)
                 delays[line] = 0
         tables = self._table, self._words, self._ring, self._tile, self._slots
-        self._kernel(*tables, self._newest * lines, delays, steps)
+        if closed:
+            around = by_address(self._kernel), tables, self._newest, delays, lines, _STEPS_PER_CALL
+            sums = np.empty(closed.pieces.shape[1])
+            steps = go_round(*around, lanes, self._numbers, self._ends, closed, sums)
+        else:
+            steps = min(int((self._ends - self._slots[:, 2])[lanes].min()), _STEPS_PER_CALL)
+            self._kernel(*tables, self._newest * lines, delays, steps)
+            self._slots[:, 2] += steps
         self._newest = (self._newest + steps) % length
-        self._slots[:, 2] += steps
-        return lanes[left == steps].tolist()
+        return lanes[(self._ends == self._slots[:, 2])[lanes]].tolist()
 
     def _hand_in(self, lane: int, run: LaneRun, piece: Floats) -> Floats:
         assert piece.dtype == np.float32 and piece.flags.c_contiguous  # noqa: PT018

@@ -18,6 +18,7 @@ from laser_rc.models.slotted import Slotted
 from laser_rc.validation import ANY_CASE, InputError, Number, described
 
 if TYPE_CHECKING:
+    from laser_rc.kernels.feedback import Loop
     from laser_rc.models.engines.batch import Batch, Engine
 
 MAX_SAMPLES = 10_000_000
@@ -244,6 +245,10 @@ class Simulated(Slotted):
         cls, state: "Batch", inputs: Sequence[Floats], responses: Sequence[Floats]
     ) -> Iterator[None]:
         return state.advance(inputs, responses)
+
+    @classmethod
+    def close_loop(cls, state: "Batch", loop: "Loop") -> Iterator[None]:
+        return state.close_loop(loop)
 
 
 @cache

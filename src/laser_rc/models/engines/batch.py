@@ -7,6 +7,8 @@ import numpy as np
 
 from laser_rc.arrays import Extent, Floats
 from laser_rc.kernels.compiling import kernel
+from laser_rc.kernels.feedback import Loop, sample_by_sample
+from laser_rc.kernels.lane_loop import LaneLoop, write_drive
 from laser_rc.models.drive import modulation
 from laser_rc.models.engines.bandwidth import LowPass
 from laser_rc.models.simulated import PIECE_SLOTS, Simulated
@@ -24,8 +26,10 @@ class Feed(NamedTuple):
 
 class Engine(NamedTuple):
     feeds: Sequence[Feed]
-    advance: Callable[[Sequence[Iterator[Floats]]], Iterator[None]]
+    advance: Callable[..., Iterator[None]]
     """Takes each run's pieces, and yields between bounded blocks of work."""
+    in_lanes: bool = False
+    """Whether `advance` also takes a `LaneLoop`."""
 
 
 @kernel
@@ -33,13 +37,7 @@ def _write_drive(bias: float, floor: float, swings: Any, u: Any, drive: Any) -> 
     """`swings` is (channel, slot), and `drive` (sample, slot)."""
     sums = np.empty(drive.shape[1])
     for sample in range(len(u)):
-        sums[:] = bias
-        for channel in range(len(swings)):
-            value = u[sample, channel]
-            for slot in range(len(sums)):
-                sums[slot] += value * swings[channel, slot]
-        for slot in range(len(sums)):
-            drive[sample, slot] = max(sums[slot], floor)
+        write_drive(bias, floor, swings, u, sample, sums, drive[sample])
 
 
 class _Run:
@@ -47,12 +45,12 @@ class _Run:
 
     def __init__(self, laser: Simulated, feed: Feed, channels: int) -> None:
         self._feed, self._nodes = feed, laser.nodes
-        self._swings = np.repeat(modulation(laser, channels) * feed.scale, feed.bins, axis=1)
+        self.swings = np.repeat(modulation(laser, channels) * feed.scale, feed.bins, axis=1)
         self._filter = LowPass(laser, feed.bins) if laser.bandwidth else None
 
     def pieces(self, u: Floats, response: Floats) -> Iterator[Floats]:
         """Flat arrays of drive, each of which must be light when the next is asked for."""
-        feed, (channels, slots) = self._feed, self._swings.shape
+        feed, (channels, slots) = self._feed, self.swings.shape
         # Compiled code checks no index.
         if (u.shape[1], response.shape) != (channels, (len(u), self._nodes)):
             raise ValueError(f"input {u.shape} and response {response.shape} do not fit the run")
@@ -64,7 +62,7 @@ class _Run:
         for first in range(0, len(u), length):
             target = response[first : first + length]
             piece = target if scratch is None else scratch[: len(target)]
-            _write_drive(feed.bias, feed.floor, self._swings, u[first : first + length], piece)
+            _write_drive(feed.bias, feed.floor, self.swings, u[first : first + length], piece)
             yield piece.reshape(-1)
             if scratch is not None:
                 target[:] = self._filter(piece) if self._filter else piece
@@ -88,3 +86,15 @@ class Batch:
             self._runs = list(map(_Run, lasers, self._engine.feeds, channels))
         arrays = zip(self._runs, inputs, responses, strict=True)
         yield from self._engine.advance([run.pieces(u, response) for run, u, response in arrays])
+
+    def close_loop(self, loop: Loop) -> Iterator[None]:
+        if self._lasers[0].bandwidth or not self._engine.in_lanes:
+            return sample_by_sample(self.advance, loop)
+        swings, light = np.zeros_like(loop.weights), np.empty_like(loop.weights[:, 0], np.float32)
+        pieces = []
+        for number, (run, nodes) in enumerate(zip(self._runs, loop.nodes, strict=True)):
+            swings[number, :, :nodes] = run.swings
+            pieces.append(run.pieces(loop.inputs[number, :1], light[number, None, :nodes]))
+        biases, floors = np.array([(feed.bias, feed.floor) for feed in self._engine.feeds]).T.copy()
+        closed = LaneLoop(loop, swings, biases, floors, light, np.zeros_like(loop.nodes))
+        return self._engine.advance(pieces, closed)

@@ -9,6 +9,7 @@ from laser_rc.arrays import Floats
 from laser_rc.equations.heun import heun
 from laser_rc.equations.jumps import jumps
 from laser_rc.equations.system import Equations
+from laser_rc.kernels.lane_loop import LaneLoop
 from laser_rc.kernels.pool import LaneRun, Pool
 from laser_rc.models.drive import noise_seed
 from laser_rc.models.engines.batch import Engine, Feed
@@ -70,9 +71,13 @@ def lane_engine(
     runs = list(map(partial(lane_run, program), lasers, steppings, first_drives))
     pool = pool_of(program, lasers[0], runs)
 
-    def advance(pieces: Sequence[Iterator[Floats]]) -> Iterator[None]:
-        yield from pool.advance(pieces)
+    def advance(
+        pieces: Sequence[Iterator[Floats]], closed: LaneLoop | None = None
+    ) -> Iterator[None]:
+        yield from pool.advance(pieces, closed)
         for laser, run, stepping in zip(lasers, runs, steppings, strict=True):
             check_state(program, laser, run, stepping.steps)
 
-    return Engine([Feed(stepping.bins, np.float32) for stepping in steppings], advance)
+    return Engine(
+        [Feed(stepping.bins, np.float32) for stepping in steppings], advance, in_lanes=True
+    )

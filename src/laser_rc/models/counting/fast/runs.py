@@ -58,4 +58,4 @@ def tuned_engine(
     whole = method == "fast" and detector != "instant" and not filtered
     runs = list(map(_lane_run, lasers, shapes, first_drives))
     pool = Pool(runs, partial(compile_kernel, method, detector, whole, absorbs), _IDLE)
-    return Engine(list(map(_feed, lasers, shapes)), pool.advance)
+    return Engine(list(map(_feed, lasers, shapes)), pool.advance, in_lanes=True)
