@@ -5,6 +5,7 @@ Lanes may differ in their steps per sample, so the kernel stops whenever one of 
 
 from typing import Any, NamedTuple
 
+import numba.experimental.function_type  # noqa: F401  (lets a function be an argument)
 from numba.core.types import CompileResultWAP
 
 from laser_rc.arrays import Floats
