@@ -142,6 +142,8 @@ def test_table_of_sequences__scores_as_its_arrays_do(tmp_path):
         ({"test_sequences": [[[0, 1]]], "test_labels": ["low"], "split_seed": 0}, {}, "remove"),
         ({"test_share": 0.001}, {}, "and 0 to test"),
         ({"train": 50}, {}, "`train` counts samples"),
+        ({"input_seed": 1}, {}, "has no seed"),
+        ({}, {"measure": "consistency"}, "sequences take `accuracy`"),
         ({}, {"measure": "nmse"}, "sequences take `accuracy`"),
         ({}, {"measure": "memory_capacity"}, "sequences take `accuracy`"),
     ],

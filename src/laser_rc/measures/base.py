@@ -10,6 +10,7 @@ from laser_rc.models.base import Reservoir
 from laser_rc.readout.options import Readout
 from laser_rc.store.scores import Score
 from laser_rc.tasks import Task, TaskData
+from laser_rc.validation import InputError
 
 
 class Dimension(NamedTuple):
@@ -133,3 +134,9 @@ class Measure:
     ) -> bool:
         """Whether a score that release 0.1.0 stored differs from what it would be now."""
         return False
+
+
+def require_series(measure: Measure, data: TaskData) -> None:
+    """Sequences each turn the laser on anew, which would pass for signal or for noise."""
+    if data.episodes:
+        raise InputError(f"measure {measure.name} needs one series; sequences take `accuracy`")

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from laser_rc.arrays import Floats
-from laser_rc.measures.base import Dimension, Measure, Quantity, Run, Scorer
+from laser_rc.measures.base import Dimension, Measure, Quantity, Run, Scorer, require_series
 from laser_rc.models.base import Reservoir
 from laser_rc.readout import light
 from laser_rc.readout.options import SPECTRUM_SLOTS, Readout
@@ -44,6 +44,7 @@ class _OfTheLight(Measure):
         raise NotImplementedError
 
     def check(self, data: TaskData, readout: Readout, model: type[Reservoir]) -> None:
+        require_series(self, data)
         if model.unit != "photons":
             raise InputError(f"measure {self.name} needs a model that gives light")
 

@@ -5,7 +5,15 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from laser_rc.measures.base import Categories, Dimension, Measure, Quantity, Run, Scorer
+from laser_rc.measures.base import (
+    Categories,
+    Dimension,
+    Measure,
+    Quantity,
+    Run,
+    Scorer,
+    require_series,
+)
 from laser_rc.models.base import Reservoir
 from laser_rc.readout import metrics
 from laser_rc.readout.classes import commonest, one_hot
@@ -30,8 +38,7 @@ VARIABLES = (
 
 
 def require_input(measure: Measure, data: TaskData) -> None:
-    if data.episodes:
-        raise InputError(f"measure {measure.name} needs one series; sequences take `accuracy`")
+    require_series(measure, data)
     if not data.extent.peak:
         raise InputError(f"measure {measure.name} needs an input; use a task that is not constant")
 

@@ -102,6 +102,14 @@ class Task(Settings):
 class SourcedTask(Task):
     """A task whose arrays are fetched once, in the main process, whatever its other options."""
 
+    is_random = False
+
+    @model_validator(mode="after")
+    def _has_no_seed(self) -> Self:
+        if self.input_seed:
+            raise ValueError(f"a task of kind {self.kind} has no seed; remove input_seed")
+        return self
+
     @property
     def source_options(self) -> set[str]:
         """The options that say where the arrays come from."""

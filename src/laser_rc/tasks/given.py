@@ -73,7 +73,6 @@ class Holds:
 class FromPython(SourcedTask):
     """Takes its `array_options` from the study, or from what `function` returns."""
 
-    is_random = False
     needed: ClassVar[tuple[str, ...]]
 
     function: str | None = described(

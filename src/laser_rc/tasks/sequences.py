@@ -67,7 +67,6 @@ class Labelled(SourcedTask):
     """Its data has a copy of it in which `train` and `test` count the samples of each part."""
 
     default_measure = "accuracy"
-    is_random = False
 
     warmup: Whole = described(5, "samples without input before each sequence", ge=0, le=10_000)
     train: SkipJsonSchema[Whole] = Field(0, exclude=True)
@@ -75,9 +74,9 @@ class Labelled(SourcedTask):
     test_share: Number | None = described(
         None, "share of each class that is tested: 0.3 unless test sequences are given", gt=0, lt=1
     )
-    split_seed: Whole | None = described(None, "seed of that split: 0 by default", ge=0, lt=2**63)
+    split_seed: Whole | None = described(None, "seed of the split: 0 by default", ge=0, lt=2**63)
     pooling: Annotated[Literal["mean", "last"], ANY_CASE] = described(
-        "mean", "what the readout sees of a sequence: the mean response, or the last"
+        "mean", "pooling: the readout sees the mean response to a sequence, or the last"
     )
     normalise: bool = described(True, "centre and scale to ±0.5 by the training sequences")
 

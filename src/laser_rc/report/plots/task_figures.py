@@ -15,6 +15,7 @@ from laser_rc.report.plots.labels import equation, literal
 from laser_rc.study.selection import best_positions
 
 _MOST_CELLS, _MOST_VARIABLES, _MOST_NAMED_CLASSES, _MOST_COUNTED_CLASSES = 4, 6, 25, 12
+_MOST_MARKERS = 30
 _MATRIX_INCHES, _MATRIX_MARGIN = 2.9, 0.9
 
 
@@ -69,8 +70,9 @@ def _draw_series(axes: Axes, run: xr.Dataset) -> None:
     elif run[along].attrs["units"] != "1":
         label += f" ({run[along].attrs['units']})"
     times = run[along].values / unit
-    axes.plot(times, truth.values, color="black", linewidth=0.9, label=truth.attrs["long_name"])
-    axes.plot(times, values.values, color="C0", linewidth=0.9, label=values.attrs["long_name"])
+    marker = "o" if values.count() <= _MOST_MARKERS else None
+    for line, colour in (truth, "black"), (values, "C0"):
+        axes.plot(times, line, color=colour, lw=0.9, marker=marker, label=line.attrs["long_name"])
     if "first_valid_samples" in run and run["first_valid_samples"] < values.count():
         style: dict[str, Any] = {"color": "C3", "linestyle": "--", "linewidth": 1}
         axes.axvline(float(run["first_valid_samples"]) / unit, label="valid until", **style)
@@ -106,5 +108,6 @@ def _add_confusion(figure: Figure, dataset: xr.Dataset) -> None:
     axes.set_xticks(ticks, names, fontsize=8, rotation=90 * is_crowded)
     axes.set_yticks(ticks, names, fontsize=8)
     axes.set(xlabel="guess", ylabel="true label")
-    where = ", ".join(_place(cell))
-    axes.set_title("test sequences, mean over seeds" + (where and f"\nat {where}"), wrap=True)
+    axes.set_title(
+        "test sequences" + " in the best cell" * bool(_place(cell)) + ", mean over seeds"
+    )
