@@ -16,6 +16,7 @@ from laser_rc.report.outputs import Outputs, find_store
 from laser_rc.report.ownership import check_owner
 from laser_rc.report.stale import clear_partial_figures
 from laser_rc.study.grids import Grids
+from laser_rc.study.lasers import characteristics, in_words
 from laser_rc.study.loading import find_study, shipped
 from laser_rc.study.outlook import Outlook
 from laser_rc.validation import InputError
@@ -63,7 +64,7 @@ def _progress(options: argparse.Namespace) -> tuple[Grids, dict[str, Any]]:
 
 def _plan(options: argparse.Namespace) -> None:
     grids, summary = _progress(options)
-    summary["readings"] = grids.readings()
+    summary |= {"readings": grids.readings(), "lasers": characteristics(grids)}
     lines = [
         f"runs            {summary['total']:,}",
         f"already stored  {summary['done']:,}",
@@ -72,6 +73,7 @@ def _plan(options: argparse.Namespace) -> None:
         f"to be stored    {summary['bytes'] / 1e9:.3g} GB in {summary['files']:,} files",
         f"jobs            {summary['jobs']:,}",
         *(f"read            {reading}" for reading in summary["readings"]),
+        *(f"laser           {name}: {in_words(each)}" for name, each in summary["lasers"].items()),
     ]
     print(json.dumps(summary) if options.json else "\n".join(lines))
 

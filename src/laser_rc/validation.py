@@ -194,7 +194,7 @@ def validated(model: type[Model], values: Mapping[str, Any], context: Any = None
         raise InputError(f"{place}: {message}" if place else message) from None
 
 
-def annotations(model: type[Settings], name: str) -> dict[str, str]:
+def annotations(model: type[Settings], name: str, value: Any = None) -> dict[str, str]:
     """A field's meaning, symbol and unit, as attributes for a labelled array."""
     field = model.model_fields[name]
     extra: Any = field.json_schema_extra or {}
@@ -202,4 +202,5 @@ def annotations(model: type[Settings], name: str) -> dict[str, str]:
         "long_name": (field.description or "").partition(":")[0],
         "symbol": extra.get("symbol"),
     }
-    return {key: text for key, text in found.items() if text} | {"units": extra.get("unit") or "1"}
+    unit = "A" if isinstance(value, Current) else extra.get("unit") or "1"
+    return {key: text for key, text in found.items() if text} | {"units": unit}

@@ -9,18 +9,17 @@ from typing import Any
 import numpy as np
 
 from laser_rc.arrays import Floats
-from laser_rc.models import DEFAULT_MODEL, MODELS
+from laser_rc.models import model_named, read_model
 from laser_rc.models.base import Reservoir, require_effect
 from laser_rc.models.recorded import Recorded
 from laser_rc.models.recorded.reading import read_recording
 from laser_rc.study.axes import axis_labels
+from laser_rc.units import as_text
 from laser_rc.validation import (
     InputError,
     annotations,
     located,
-    lower_case,
     lower_case_keys,
-    named,
     validated,
 )
 
@@ -29,6 +28,7 @@ MAX_RUNS_IN_MEMORY = 1_000_000
 
 def _plain(value: Any) -> Any:
     """Arrays and other iterables as nested lists."""
+    value = as_text(value)
     if hasattr(value, "__array__"):
         return np.asarray(value).tolist()
     if isinstance(value, str | Mapping) or not isinstance(value, Iterable):
@@ -43,7 +43,16 @@ def _is_one_mask(values: list[Any], channels: int) -> bool:
 
 
 def _model_of(values: Mapping[str, Any]) -> type[Reservoir]:
-    return named("model", lower_case(values.get("model") or DEFAULT_MODEL), MODELS)
+    return model_named(values.get("model"))
+
+
+def _value(name: str, given: Any) -> Any:
+    value = _plain(given)
+    if str(name).lower() != "model":
+        return value
+    if isinstance(value, list):
+        return [read_model(item, Path()) for item in value]
+    return read_model(value, Path())
 
 
 class Points:
@@ -53,7 +62,7 @@ class Points:
         self._fixed: dict[str, Any] = {}
         self._axes: dict[str, list[Any]] = {}
         for name, given in lower_case_keys(parameters).items():
-            value = _plain(given)
+            value = _value(name, given)
             if value == []:
                 raise InputError(f"{name}: the list is empty; give at least one value")
             is_axis = isinstance(value, list) and not (
@@ -76,7 +85,7 @@ class Points:
             isinstance(points, list) and points and all(isinstance(p, Mapping) for p in points)
         ):
             raise InputError("points: give a list of mappings, such as [{'eta': 0.1}]")
-        points = [lower_case_keys({k: _plain(v) for k, v in point.items()}) for point in points]
+        points = [lower_case_keys({k: _value(k, v) for k, v in point.items()}) for point in points]
         for name in self._axes.keys() & {name for point in points for name in point}:
             raise InputError(f"{name} is both in `points` and a list of its own; keep one")
         return points

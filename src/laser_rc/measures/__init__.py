@@ -22,5 +22,6 @@ MEASURES: dict[str, Measure] = {
         "light:G2Lag",
         "light:Spectrum",
         "light:Trace",
+        "optical:OpticalSpectrum",
     )
 }

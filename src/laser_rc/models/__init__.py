@@ -1,7 +1,12 @@
 """Reservoirs. Each can be checked and planned without numba."""
 
+from pathlib import Path
+from typing import Any
+
+from laser_rc.files.python import PythonName
 from laser_rc.models.base import Reservoir
-from laser_rc.validation import listed
+from laser_rc.models.own import own_model
+from laser_rc.validation import listed, lower_case, named, validated
 
 MODELS: dict[str, type[Reservoir]] = {
     model.model_fields["model"].default: model
@@ -15,3 +20,19 @@ MODELS: dict[str, type[Reservoir]] = {
     )
 }
 DEFAULT_MODEL = "counting"
+
+
+def read_model(given: Any, folder: Path) -> Any:
+    """`{python: FILE:NAME}` with its file read and its equations checked; a name stays as it is."""
+    if not isinstance(given, dict):
+        return given
+    function = validated(PythonName, given)
+    function = function if function.source else PythonName.read(function.python, folder)
+    own_model(function).by_default()
+    return function
+
+
+def model_named(name: Any) -> type[Reservoir]:
+    if isinstance(name, PythonName):
+        return own_model(name)
+    return named("model", lower_case(name or DEFAULT_MODEL), MODELS)

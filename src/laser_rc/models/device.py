@@ -13,7 +13,7 @@ from laser_rc.models.slotted import to_digits
 from laser_rc.units import Current
 from laser_rc.validation import InputError, Number, Pump, described
 
-_CHARGE, _PLANCK, _LIGHT_SPEED = 1.602176634e-19, 6.62607015e-34, 299_792_458.0
+_CHARGE, _LIGHT_SPEED = 1.602176634e-19, 299_792_458.0
 _RATES = {"ge": 1, "le": 1e16}
 
 
@@ -134,13 +134,15 @@ class Device(Simulated):
         share = drive.clipped_share(self, self.p_dc, u.reshape(len(u), -1))
         return {"clipped_share": share if self.drives_pump else 0.0}
 
-    def photon_rates(self, u: Floats, responses: Floats) -> tuple[float, float]:
-        """The photons that leave for good in a second, and the carriers pumped in a sample."""
+    def output_rate(self, responses: Floats) -> float:
+        """The photons that leave for good in a second."""
         leaving = float(responses.mean(dtype=float)) / self.efficiency
         leaving *= self.cavity_decay if self.detector == "instant" else 1 / self.node_spacing
-        leaving *= 1 if self.detector == "photodiode" else self.escaping
+        return leaving if self.detector == "photodiode" else leaving * self.escaping
+
+    def pumped_per_sample(self, u: Floats) -> float:
         pump = drive.clipped_mean(self, self.p_dc, u) if self.drives_pump else self.p_dc
-        return leaving, pump * self.threshold_pump * self.nodes * self.node_spacing
+        return pump * self.threshold_pump * self.nodes * self.node_spacing
 
     def check_count(self, extent: Extent) -> None:
         lifetimes = self.cavity_decay * self.node_spacing if self.detector != "instant" else 1
@@ -156,7 +158,3 @@ class Device(Simulated):
         fields, derived = self.__pydantic_fields__, ("wavelength", "q_factor")
         own = super().identity().items()
         return {k: v for k, v in own if v != fields[k].default and k not in derived}
-
-
-def photon_energy(wavelength: float) -> float:
-    return _PLANCK * _LIGHT_SPEED / wavelength

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, NamedTuple,
 from pydantic import model_validator
 
 from laser_rc.arrays import Extent, Floats
+from laser_rc.equations.numbers import Complex
 from laser_rc.equations.program import STEP
 from laser_rc.equations.system import DRIVE, Equations, trace
 from laser_rc.equations.terms import evaluator
@@ -80,6 +81,15 @@ class Simulated(Slotted):
     @classmethod
     def arguments(cls) -> tuple[str, ...]:
         return _arguments(cls.equations)
+
+    @classmethod
+    def by_default(cls) -> Equations:
+        """Its equations with every option at its default."""
+        return cls.model_construct().system
+
+    @classmethod
+    def has_field(cls) -> bool:
+        return isinstance(cls.by_default().light, Complex)
 
     @property
     def kernel_key(self) -> tuple[Any, ...]:

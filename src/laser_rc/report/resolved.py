@@ -8,6 +8,7 @@ import yaml
 
 from laser_rc.runs.keys import MODEL_VERSION
 from laser_rc.study.grids import Grids
+from laser_rc.study.parameters import Parameters
 from laser_rc.version import RELEASE
 
 _LIBRARIES = ("numpy", "numba", "xarray", "zarr", "dask", "snakemake")
@@ -30,8 +31,14 @@ def resolved_yaml(grids: Grids) -> str:
     resolved = study.model_dump(mode="json", exclude_none=True)
     as_given = "sweeps", "searches", "figures", "claims"
     resolved |= {key: given[key] for key in as_given if key in given}
-    known = {name for grid in sweeps for m in grid.models.values() for name in m.model_fields}
-    unspoken = {"seed"}
+    fields = [m.model_fields for grid in sweeps for m in grid.models.values()]
+    known = {name for each in fields for name in each}
+    # A default is written out only where it would mean the same to every model.
+    usual = {name: field.default for name, field in type(study.parameters).model_fields.items()}
+    unspoken = {n for each in fields for n in each.keys() & usual if each[n].default != usual[n]}
+    unspoken = unspoken - {"model"} | {"seed"} | usual.keys() - Parameters.model_fields.keys()
+    if any(grid.says("q_factor") for grid in sweeps):
+        unspoken.add("cavity_decay")
     if any(grid.has_mask_values for grid in sweeps):
         unspoken.add("nodes")  # the values set it
     spoken = known - unspoken | study.parameters.given().keys()

@@ -100,7 +100,10 @@ class BatchTask:
 
     def _write(self, keys: Sequence[str], responses: Floats) -> None:
         runs = [self._runs[key] for key in keys]
-        described = [dict(r, input=data.input_key, model_version=MODEL_VERSION) for r, data in runs]
+        described = [
+            dict(r, model=str(r.model), input=data.input_key, model_version=MODEL_VERSION)
+            for r, data in runs
+        ]
         first = runs[0][0]
         options = {"counts": first.counts_photons, "unit": first.unit}
         write_cube(self._store, responses, list(keys), described, **options)  # type: ignore[arg-type]

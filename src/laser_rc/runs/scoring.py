@@ -10,6 +10,7 @@ from typing import Any
 from threadpoolctl import ThreadpoolController
 
 from laser_rc.measures.base import BatchScorer, Finish, Run
+from laser_rc.measures.energy import energies
 from laser_rc.readout.detector import detect
 from laser_rc.runs.trial import Scoring
 from laser_rc.store.scores import Score
@@ -27,11 +28,18 @@ def _prepare(scoring: Scoring) -> BatchScorer:
         options = {"counts": reservoir.counts_photons, "seed": reservoir.seed}
         return Run(reservoir, detect(responses, readout, training=data.task.training, **options))  # type: ignore[arg-type]
 
+    def whatever_is_measured(run: Run) -> Score:
+        reservoir, responses = run
+        found: Score = {**reservoir.diagnostics(data.input)}
+        if scoring.wavelength:
+            found |= energies(reservoir, data, responses, scoring.wavelength)
+        return found
+
     def score(given: Iterable[Sequence[Run]], finish: Finish) -> list[Score]:
         trials, in_turn = tee(given)  # one at a time, as the job may stop between them
         scores = measure(([detected(run) for run in runs] for runs in in_turn), finish)
         return [
-            {name: found[name] for name in quantities} | runs[0].reservoir.diagnostics(data.input)
+            {name: found[name] for name in quantities} | whatever_is_measured(runs[0])
             for runs, found in zip(trials, scores, strict=True)
         ]
 

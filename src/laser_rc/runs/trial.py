@@ -1,10 +1,12 @@
 """A trial: a reservoir, a task, a measure, a readout and a seed."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
+from laser_rc.digest import digest
 from laser_rc.measures.base import Measure
 from laser_rc.models.base import Layout, Reservoir
+from laser_rc.models.device import Device
 from laser_rc.readout.options import Readout
 from laser_rc.runs.keys import point_key, run_key, score_key, scoring_key
 from laser_rc.tasks import TaskData
@@ -18,10 +20,15 @@ class Scoring:
     measure: Measure = field(compare=False)
     readout: Readout = field(compare=False)
     key: str
+    wavelength: float | None = None
+    """It changes no run, and adds the energies to a score."""
 
     @classmethod
     def of(cls, data: TaskData, measure: Measure, readout: Readout) -> Self:
         return cls(data, measure, readout, scoring_key(measure.name, data, readout))
+
+    def at(self, wavelength: float) -> Self:
+        return replace(self, key=digest(f"{self.key} {wavelength}", 8), wavelength=wavelength)
 
 
 class Setup(NamedTuple):
@@ -38,6 +45,8 @@ class Setup(NamedTuple):
     def of(cls, reservoir: Reservoir, scoring: Scoring, *, is_baseline: bool = False) -> Self:
         """Refuses a run that is past its model's limits."""
         layout = reservoir.layout(scoring.data.extent)
+        if isinstance(reservoir, Device) and reservoir.wavelength and not is_baseline:
+            scoring = scoring.at(reservoir.wavelength)
         return cls(reservoir, scoring, layout, point_key(reservoir, scoring.data), is_baseline)
 
 

@@ -1,12 +1,15 @@
 """The values along an axis: lists, ranges, or both."""
 
+from collections.abc import Callable
 from decimal import Decimal
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
 from laser_rc.files import ColumnInFile
-from laser_rc.validation import ANY_CASE, Number, Settings, Whole, validated
+from laser_rc.files.python import PythonName
+from laser_rc.units import Current
+from laser_rc.validation import ANY_CASE, InputError, Number, Settings, Whole, validated
 
 MAX_RUNS = 2_000_000
 Scalar = bool | int | float | str
@@ -55,7 +58,33 @@ class Range(Settings):
         return [float(f"{value:.12g}") for value in exact]
 
 
-Item = Range | Scalar | tuple[Any, ...]
+class RangeWithUnits(Settings):
+    """A range whose ends or step have a unit, such as `4 ns`."""
+
+    start: Number | str
+    stop: Number | str
+    step: Number | str | None = None
+    num: Whole | None = None
+    scale: str = "linear"
+
+    def values(self, whole: bool, in_si: Callable[[Any], Any]) -> list[Scalar]:
+        given = self.given()
+        amounts = {key: in_si(given[key]) for key in ("start", "stop", "step") if given.get(key)}
+        currents = [isinstance(amount, Current) for amount in amounts.values()]
+        if any(currents) != all(currents):
+            raise InputError("give start, stop and step all as currents, or none of them")
+        values = validated(Range, given | amounts).values(whole)
+        return [Current(value) for value in values] if any(currents) else values
+
+
+def _range(given: dict[str, Any]) -> Range | RangeWithUnits:
+    amounts = (value for key, value in given.items() if str(key).lower() not in ("scale", "num"))
+    if str in map(type, amounts):
+        return validated(RangeWithUnits, given)
+    return validated(Range, given)
+
+
+Item = Range | RangeWithUnits | PythonName | Scalar | tuple[Any, ...]
 """A tuple is one value that is itself a list, such as a mask."""
 
 
@@ -66,23 +95,28 @@ def _as_items(given: Any) -> tuple[Item, ...]:
     if not items:
         raise ValueError("the axis is empty; give at least one value")
     for item in items:
-        if not isinstance(item, dict | Scalar | list | tuple):
+        if not isinstance(item, dict | Scalar | list | tuple | PythonName):
             raise ValueError(f"an axis holds values and ranges, not {item!r:.40}")
-    return tuple(validated(Range, item) if isinstance(item, dict) else item for item in items)
+    return tuple(_range(item) if isinstance(item, dict) else item for item in items)
 
 
 Axis = Annotated[
     tuple[Item, ...],
-    BeforeValidator(_as_items, json_schema_input_type=Range | list[Item | ColumnInFile]),
+    BeforeValidator(
+        _as_items, json_schema_input_type=Range | RangeWithUnits | list[Item | ColumnInFile]
+    ),
 ]
 
 
-def axis_values(axis: Axis, whole: bool) -> list[Any]:
+def axis_values(axis: Axis, whole: bool, in_si: Callable[[Any], Any]) -> list[Any]:
     """The values in the order given. Ranges mixed with other items are merged and sorted."""
-    values: list[Any] = [
-        v for item in axis for v in (item.values(whole) if isinstance(item, Range) else [item])
-    ]
-    mixed = len(axis) > 1 and any(isinstance(item, Range) for item in axis)
+    values: list[Any] = []
+    for item in axis:
+        if isinstance(item, RangeWithUnits):
+            values += item.values(whole, in_si)
+        else:
+            values += item.values(whole) if isinstance(item, Range) else [in_si(item)]
+    mixed = len(axis) > 1 and any(isinstance(item, Range | RangeWithUnits) for item in axis)
     if mixed and not any(isinstance(value, str | tuple) for value in values):
         return sorted(set(values), key=float)
     return values
@@ -90,5 +124,6 @@ def axis_values(axis: Axis, whole: bool) -> list[Any]:
 
 def axis_labels(axis: str, values: list[Any]) -> list[Scalar]:
     """A list of values, such as a mask, is named after its place among the different ones."""
+    values = [str(value) if isinstance(value, PythonName) else value for value in values]
     numbers = {value: i for i, value in enumerate(dict.fromkeys(values), 1)}
     return [f"{axis} {numbers[value]}" if isinstance(value, tuple) else value for value in values]

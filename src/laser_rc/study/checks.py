@@ -101,7 +101,9 @@ def _require_effect(place: str, parameters: Iterable[str], grids: list[Grid]) ->
     models = {name: model for grid in grids for name, model in grid.models.items()}
     for name in parameters:
         if not any(name in model.model_fields for model in models.values()):
-            raise InputError(f"{place}.{name}: model {' or '.join(models)} has no such parameter")
+            raise InputError(
+                f"{place}.{name}: model {' or '.join(map(str, models))} has no such parameter"
+            )
         having = [g for g in grids if any(name in m.model_fields for m in g.models.values())]
         reservoirs = (cell.reservoir for grid in having for cell in grid.cells())
         require_effect(name, reservoirs, f"{place}.")

@@ -4,10 +4,11 @@ import copy
 import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any, Self, get_args
 
 from laser_rc.measures import MEASURES
-from laser_rc.models import DEFAULT_MODEL, MODELS
+from laser_rc.models import DEFAULT_MODEL, model_named
 from laser_rc.models.recorded import Recorded
 from laser_rc.readout.options import Readout
 from laser_rc.runs.trial import Scoring, Setup
@@ -31,8 +32,9 @@ class Grid:
         with located(f"{self.where}.task"):
             self.task = named("task", self.sweep.task, study.tasks)
         self.measure = MEASURES[self.sweep.measure or self.task.default_measure]
+        self._parameters = type(study.parameters)
         self._fixed: dict[type[Settings], dict[str, Any]] = {
-            Parameters: study.parameters.given() | self.sweep.parameters.given(),
+            self._parameters: study.parameters.given() | self.sweep.parameters.given(),
             type(self.task): self.task.given(),
             Readout: study.readout.given() | self.sweep.readout.given(),
         }
@@ -43,8 +45,10 @@ class Grid:
             self.axes = {axis: self._values(axis) for axis in self.sweep.axes}
         self.labels = {axis: axis_labels(axis, values) for axis, values in self.axes.items()}
         """What stands for each value in a map."""
-        names = self.axes.get("model") or [self._fixed[Parameters].get("model", DEFAULT_MODEL)]
-        self.models = {name: MODELS[name] for name in names}
+        names = self.axes.get("model") or [
+            self._fixed[self._parameters].get("model", DEFAULT_MODEL)
+        ]
+        self.models = {name: model_named(name) for name in names}
         self._varied = self.axes
         with located(self.where):
             self.seeds = self._take_seeds(study)
@@ -55,15 +59,18 @@ class Grid:
         owner = named("axis", axis, self._owners)
         annotation = owner.model_fields[axis].annotation
         whole = annotation is int or any(int in get_args(part) for part in get_args(annotation))
-        fixed = {} if owner is Parameters else self._fixed[owner]
-        given = axis_values(self.sweep.axes[axis], whole)
+        fixed = {} if owner is self._parameters else self._fixed[owner]
+        is_a_users = axis in self._parameters.model_fields.keys() - Parameters.model_fields.keys()
+        if is_a_users and owner is not self._parameters:
+            raise InputError(f"{axis} names an option of the task too; rename the parameter")
+        given = axis_values(self.sweep.axes[axis], whole, partial(owner.in_si, axis))
         values = [getattr(validated(owner, fixed | {axis: value}), axis) for value in given]
         if len(set(map(type, axis_labels(axis, values)))) > 1:
-            raise InputError(f"{axis}: give all names or all numbers")
+            raise InputError(f"{axis}: give all names or all numbers, and currents or none")
         return values
 
     def _take_seeds(self, study: Study) -> list[int]:
-        fixed = self._fixed[Parameters].pop("seed", None)
+        fixed = self._fixed[self._parameters].pop("seed", None)
         count = self.sweep.seeds or study.seeds
         # A sweep's own seed may replace the study's count; anything else is a contradiction.
         study_wide = "seeds" in study.given() and "seed" not in self.sweep.parameters.given()
@@ -98,7 +105,7 @@ class Grid:
             raise InputError(
                 f"{runs:,} runs is past the limit of {MAX_RUNS:,}; use fewer values or seeds"
             )
-        self.parameter_axes = [axis for axis in self.axes if self._owners[axis] is Parameters]
+        self.parameter_axes = [axis for axis in self.axes if self._owners[axis] is self._parameters]
         self._other_axes = [axis for axis in self.axes if axis not in self.parameter_axes]
         self._scorings: dict[tuple[Any, ...], tuple[Scoring, dict[str, Any]]] = {}
         self._cells: dict[int, Setup] = {}
@@ -110,11 +117,15 @@ class Grid:
 
     @property
     def has_mask_values(self) -> bool:
-        masks = self.axes.get("mask") or [self._fixed[Parameters].get("mask")]
+        masks = self.axes.get("mask") or [self._fixed[self._parameters].get("mask")]
         return any(isinstance(mask, tuple) for mask in masks)
 
     def annotations(self, axis: str) -> dict[str, str]:
-        return annotations(self._owners[axis], axis)
+        return annotations(self._owners[axis], axis, self.axes.get(axis, [None])[0])
+
+    def says(self, parameter: str) -> bool:
+        """Whether the study gives this parameter a value here."""
+        return parameter in self.axes or self._fixed[self._parameters].get(parameter) is not None
 
     def place(self, index: int, table: Mapping[str, list[Any]] | None = None) -> dict[str, Any]:
         """Every axis's value in the cell at this flat index, or its entry in `table`."""
@@ -141,7 +152,7 @@ class Grid:
         return map(self.cell, range(self.size))
 
     def _setup(self, place: Mapping[str, Any]) -> Setup:
-        values = self._fixed[Parameters] | {axis: place[axis] for axis in self.parameter_axes}
+        values = self._fixed[self._parameters] | {axis: place[axis] for axis in self.parameter_axes}
         model = self.models[values.get("model", DEFAULT_MODEL)]
         others = tuple([place[axis] for axis in self._other_axes])
         if others not in self._scorings:

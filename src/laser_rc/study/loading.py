@@ -15,6 +15,7 @@ from laser_rc.study.axes import MAX_RUNS
 from laser_rc.study.parameters import Surroundings
 from laser_rc.study.schema import Study
 from laser_rc.tasks import KINDS
+from laser_rc.units import as_text
 from laser_rc.validation import InputError, lower_case_keys, validated
 
 _PACKAGE = Path(__file__).parent.parent
@@ -98,6 +99,7 @@ def study_from(values: Any, around: Surroundings) -> Study:
 
 
 def _plain(value: Any) -> Any:
+    value = as_text(value)
     if isinstance(value, Mapping):
         task = KINDS.get(str(value.get("kind")).lower())
         arrays = task.array_options if task else ()  # these may be far too long for lists

@@ -3,13 +3,14 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple
 
-from pydantic import BeforeValidator, ValidationInfo, create_model
+from pydantic import BeforeValidator, ValidationInfo, WrapValidator, create_model
 
 from laser_rc.files import ColumnInFile, read_columns
-from laser_rc.models import DEFAULT_MODEL, MODELS
+from laser_rc.files.python import PythonName
+from laser_rc.models import DEFAULT_MODEL, MODELS, model_named
 from laser_rc.models.slotted import Mask
 from laser_rc.readout.options import Readout
-from laser_rc.validation import ANY_CASE, Settings, described, validated
+from laser_rc.validation import Settings, described, lower_case, validated
 
 
 class Surroundings(NamedTuple):
@@ -30,10 +31,18 @@ def read_mask(mask: Any, info: ValidationInfo) -> Any:
     return reading.values.tolist()
 
 
+def _explain_model(name: Any, validate: Any) -> Any:
+    model_named(name)
+    return validate(lower_case(name or DEFAULT_MODEL))
+
+
 def _fields() -> dict[str, Any]:
     names: Any = Literal[tuple(MODELS)]
     fields: dict[str, Any] = {
-        "model": (Annotated[names, ANY_CASE], described(DEFAULT_MODEL, "model"))
+        "model": (
+            Annotated[names | PythonName, WrapValidator(_explain_model)],
+            described(DEFAULT_MODEL, "model: a name, or {python: FILE:NAME}"),
+        )
     }
     for model in MODELS.values():
         for name, field in model.model_fields.items():

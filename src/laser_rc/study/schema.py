@@ -3,13 +3,21 @@
 import re
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, Union
 
-from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    SerializeAsAny,
+    ValidationInfo,
+    model_validator,
+)
 
 from laser_rc.measures import MEASURES
 from laser_rc.readout.options import Readout
 from laser_rc.study.axes import MAX_RUNS, Axis
 from laser_rc.study.baselines import BASELINES
 from laser_rc.study.looks import Styles
+from laser_rc.study.own_models import with_own_models
 from laser_rc.study.parameters import Parameters, read_mask
 from laser_rc.study.search.bounds import Over
 from laser_rc.study.views import Claim, Figure, Tolerances
@@ -86,7 +94,9 @@ class Experiment(Settings):
         description="what to measure; the task decides by default",
         json_schema_extra={"enum": [*MEASURES, None]},
     )
-    parameters: Parameters = described(Parameters(), "the reservoir's parameters, over the study's")
+    parameters: SerializeAsAny[Parameters] = described(
+        Parameters(), "the reservoir's parameters, over the study's"
+    )
     readout: Readout = described(Readout(), "readout options, over the study's")
 
 
@@ -132,7 +142,7 @@ class Study(Settings):
     )
     notes: str = described("", "text for the top of the report")
     seeds: Seeds = described(4, "replicates, numbered from 0")
-    parameters: Parameters = described(
+    parameters: SerializeAsAny[Parameters] = described(
         Parameters(), "the reservoir's parameters, for every sweep whose model has them"
     )
     readout: Readout = described(Readout(), "readout options for every sweep")
@@ -151,6 +161,11 @@ class Study(Settings):
     shard_cores: Whole = described(4, "the most cores that a cluster job asks for", ge=1, le=1024)
     worker_minutes: Number = described(5.0, "how long a dask cluster may have no workers", gt=0)
     versions: dict[str, str] = described({}, "written with the results; ignored on reading")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _read_own_models(cls, values: Any, info: ValidationInfo) -> Any:
+        return with_own_models(values, info.context)
 
     @model_validator(mode="after")
     def _asks_for_something(self) -> Self:

@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from laser_rc.measures.base import Measure, Quantity
+from laser_rc.measures.energy import ENERGIES
+from laser_rc.models.device import Device
 from laser_rc.readout.options import Readout
 from laser_rc.runs.trial import Scoring, Setup, Trial
 from laser_rc.study.baselines import BASELINES
@@ -78,6 +80,8 @@ class SweepTrials:
             for model in grid.models.values()
             for name, label in model.diagnosed.items()
         }
+        if grid.says("wavelength") and any(issubclass(m, Device) for m in grid.models.values()):
+            diagnosed |= ENERGIES
         main = Block(
             grid.size,
             lambda i: [self._like_the_first(grid.cell(i))],

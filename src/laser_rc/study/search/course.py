@@ -64,7 +64,7 @@ class Course:
             self.goal = choose_goal(search, self.measure, self.task)
         with located(f"{self.where}.over"):
             nodes = self._fixed.get("nodes") or Parameters.model_fields["nodes"].default
-            self.space = Space(search.over, nodes, channels)
+            self.space = Space(search.over, nodes, channels, type(study.parameters))
         self.population = search.population or _usual_population(search.runs)
         self.generations = search.runs // (self.population * self.measure.replicates) - 1
         self._check_size()
@@ -118,7 +118,7 @@ class Course:
         return self._fixed | dict(values)
 
     def study_at(self, values: Mapping[str, Any]) -> Study:
-        parameters = validated(Parameters, self.parameters(values))
+        parameters = validated(type(self._study.parameters), self.parameters(values))
         return self._study.model_copy(update={"parameters": parameters})
 
     def _grid(self, values: Mapping[str, Any], sweep: Sweep, task: Task, tasks: TaskCache) -> Grid:

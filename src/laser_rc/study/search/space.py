@@ -15,6 +15,7 @@ from laser_rc.arrays import Floats
 from laser_rc.study.axes import axis_labels
 from laser_rc.study.parameters import Parameters
 from laser_rc.study.search.bounds import Bounds, Choices
+from laser_rc.units import Current
 from laser_rc.validation import InputError, annotations, located, named, validated
 
 MAX_NUMBERS = 2048
@@ -113,18 +114,20 @@ class Listed:
         return {side: 1 for side, end in ends.items() if value == end}
 
 
-def _checked(name: str, value: Any) -> Any:
+def _checked(owner: type[Parameters], name: str, value: Any) -> Any:
     try:
-        return getattr(validated(Parameters, {name: value}), name)
+        return getattr(validated(owner, {name: value}), name)
     except InputError as error:
         raise InputError(str(error).removeprefix(f"{name}: ")) from None
 
 
-def _interval(name: str, bounds: Bounds, shape: tuple[int, ...]) -> Interval:
+def _interval(
+    owner: type[Parameters], name: str, bounds: Bounds, shape: tuple[int, ...]
+) -> Interval:
     def number(key: str) -> Any:
         given = getattr(bounds, key)
         with located(key):
-            found = _checked(name, [given])[0] if shape else _checked(name, given)
+            found = _checked(owner, name, [given])[0] if shape else _checked(owner, name, given)
             if isinstance(found, bool) or not isinstance(found, int | float):
                 raise InputError(f"{name} is not a number; list its values, as in [a, b]")
         return found
@@ -132,6 +135,8 @@ def _interval(name: str, bounds: Bounds, shape: tuple[int, ...]) -> Interval:
     low, high, is_log = number("low"), number("high"), bounds.scale == "log"
     is_whole = isinstance(low, int) and not shape
     step = (1 if is_whole else None) if bounds.step is None else number("step")
+    if len({isinstance(amount, Current) for amount in (low, high, step) if amount}) > 1:
+        raise InputError("give low, high and step all as currents, or none of them")
     if not (low < high and math.isfinite(high - low)):
         raise InputError("low must be below high; a fixed value goes under `parameters:`")
     if is_log and low <= 0:
@@ -141,8 +146,8 @@ def _interval(name: str, bounds: Bounds, shape: tuple[int, ...]) -> Interval:
     return Interval(low, high, step, is_log, is_whole, shape)
 
 
-def _listed(name: str, given: Choices) -> Listed:
-    choices = [_checked(name, choice) for choice in given]
+def _listed(owner: type[Parameters], name: str, given: Choices) -> Listed:
+    choices = [_checked(owner, name, choice) for choice in given]
     if len(set(choices)) < len(choices):
         raise InputError("a value is given twice; keep one")
     if len(set(map(type, axis_labels(name, choices)))) > 1:
@@ -154,18 +159,27 @@ def _listed(name: str, given: Choices) -> Listed:
 class Space:
     """The parameters of a search. The order in which a study names them does not matter."""
 
-    def __init__(self, over: Mapping[str, Bounds | Choices], nodes: int, channels: int) -> None:
+    def __init__(
+        self,
+        over: Mapping[str, Bounds | Choices],
+        nodes: int,
+        channels: int,
+        owner: type[Parameters] = Parameters,
+    ) -> None:
         """A mask has `nodes` values for each channel, unless the search varies the nodes too."""
+        self._owner = owner
         parts: dict[str, Interval | Listed] = {}
         for name in sorted(over, key=lambda name: name == "mask"):
-            named("parameter", name, Parameters.model_fields)
+            named("parameter", name, owner.model_fields)
             given = over[name]
             if counts := parts.get("nodes"):
                 nodes = int(counts.high) if isinstance(counts, Interval) else counts.choices[-1]
             shape = (channels, nodes)[channels == 1 :] if name == "mask" else ()
             with located(name):
-                is_bounded = isinstance(given, Bounds)
-                parts[name] = _interval(name, given, shape) if is_bounded else _listed(name, given)  # type: ignore[arg-type]
+                if isinstance(given, Bounds):
+                    parts[name] = _interval(owner, name, given, shape)
+                else:
+                    parts[name] = _listed(owner, name, given)
         self.parts = {name: parts[name] for name in over}
         self.size = sum(part.size for part in parts.values())
         if self.size > MAX_NUMBERS:
@@ -183,7 +197,10 @@ class Space:
         return np.repeat([part.grain for part in parts], [part.size for part in parts])
 
     def annotations(self, name: str) -> dict[str, str]:
-        return annotations(Parameters, name)
+        part = self.parts[name]
+        return annotations(
+            self._owner, name, part.high if isinstance(part, Interval) else part.choices[0]
+        )
 
     def _shares(self, points: Floats) -> dict[str, Floats]:
         names = sorted(self.parts)
@@ -208,6 +225,7 @@ class Space:
         for name, part in self.parts.items():
             if isinstance(part, Interval):
                 column = part.values(shares[name]).tolist()
+                column = list(map(Current, column)) if isinstance(part.high, Current) else column
             else:
                 column = [part.choices[position] for position in part.positions(shares[name])]
             for values, value in zip(found, column, strict=True):
