@@ -33,11 +33,14 @@ def test_page__opens_with_the_result_and_has_each_claim_by_its_figure(lab):
     study["tasks"]["bits"] = study["tasks"]["task"] | {"kind": "pattern"}
     study["sweeps"]["claimed"] = {"task": "bits"}
     study["claims"] = [CLAIM | {"figure": 1, "sweep": "claimed", "text": "It is small"}]
+    study["style"] = {"figure.figsize": [4, 3], "savefig.dpi": 50}
     laser_rc.run(lab.write(study), results=lab.results, report=True, progress=False)
     page = (lab.results / "study/report.html").read_text()
     opening, first, second = page.partition("<h2")[0].split("<section")
     assert "1 reproduced" in opening
     assert opening.count("does not beat the linear filter") == 2
-    assert all(words in first for words in ('id="claimed"', "<img", "It is small"))
+    assert all(
+        words in first for words in ('id="claimed"', "--width: 400px", "<img", "It is small")
+    )
     assert 'id="map"' in second
     assert "It is small" not in second

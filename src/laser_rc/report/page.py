@@ -57,9 +57,12 @@ def write_page(
         return base64.b64encode(outputs.figure(name).read_bytes()).decode()
 
     def width(name: str) -> int:
-        """On the page: half the pixels that the PNG's header gives."""
-        with outputs.figure(name).open("rb") as file:
-            return int.from_bytes(file.read(20)[16:]) // 2
+        """On the page, at 100 pixels to the inch, whatever the PNG's resolution."""
+        png = outputs.figure(name).read_bytes()
+        pixels, per_metre = (
+            int.from_bytes(png[png.index(chunk) + 4 :][:4]) for chunk in (b"IHDR", b"pHYs")
+        )
+        return round(100 * pixels / per_metre / 0.0254)
 
     claims = _read_claims(outputs.claims) if study.claims else []
     environment = jinja2.Environment(
