@@ -16,6 +16,7 @@ from tests.lab import small_study
 
 CURVE = {"eta": [0, 0.1, 0.2]}
 PLANE = CURVE | {"p_dc": [1, 2]}
+DELAYS = {"axes": {"delay": [1e-9, 2e-9]}}
 SCORES = [[0.1, 0.2], [0.3, 0.4], [0.5, 0.6]]
 
 
@@ -133,6 +134,25 @@ def test_figure__takes_size_limits_labels_colours_and_style(made_up, tmp_path):
     assert dict(matplotlib.rcParams) == before
 
 
+def test_places_limits_and_marks__take_units(made_up):
+    axes = {"delay": ["1 ns", "2 ns", "4 ns"], "p_dc": ["1 mA", "2 mA"]}
+    panel = {"where": {"p_dc": "2000 µA", "delay": {"max": "2 ns"}}, "xlim": ["500 ps", 3e-9]}
+    panel |= {"relative_to": {"delay": "1 ns"}, "marks": [{"x": "1.5 ns", "y": 1}]}
+    figure = draw(made_up(axes, SCORES, **composed(panel, width="4 in")), "own")
+    (drawn,) = figure.axes
+    assert figure.get_figwidth() == pytest.approx(4)
+    assert drawn.lines[0].get_xydata() == pytest.approx(np.array([[1, 1], [2, 2]]))
+    assert [*drawn.get_xlim(), *marked(drawn, "D")[0]] == pytest.approx([0.5, 3, 1.5, 1])
+    assert drawn.get_title("left").endswith("= 2 mA, relative to τ = 1 ns")
+
+
+def test_score__is_labelled_with_the_unit_that_it_is_drawn_in(made_up):
+    study, maps = made_up(CURVE, [1e-9, 2e-9, 3e-9])
+    maps["map"].nmse.attrs["units"] = "s"
+    (axes,) = draw((study, maps)).axes
+    assert (axes.get_ylabel(), axes.lines[0].get_ydata()[0]) == ("NMSE (s)", 1e-9)
+
+
 def test_limit_beyond_the_data__does_not_turn_the_axis_over(made_up):
     axes = draw(made_up(CURVE, [0.9, 0.5, 0.3], **composed({"ylim": [5, None]})), "own").axes[0]
     assert 5 == axes.get_ylim()[0] < axes.get_ylim()[1]
@@ -149,7 +169,9 @@ def test_log_axes__are_drawn_with_nothing_to_show(made_up, score):
 def test_style_file__becomes_part_of_the_study(lab):
     text = '# mine\r\nfont.size : 7 # pt\r\naxes.edgecolor: "#333333"\r\n'
     (lab.folder / "my.mplstyle").write_text(text, encoding="utf-8-sig")
-    grids = Grids.read(lab.write(small_study(style="my.mplstyle", **composed({"xlim": [0, None]}))))
+    grids = Grids.read(
+        lab.write(small_study(style="my.mplstyle", **composed({"xlim": ["0", None]})))
+    )
     assert grids.study.style == ({"font.size": "7", "axes.edgecolor": "#333333"},)
     (lab.folder / "my.mplstyle").unlink()
     again = Grids.read(yaml.safe_load(resolved_yaml(grids))).study
@@ -168,6 +190,11 @@ def test_style_file__becomes_part_of_the_study(lab):
         (composed({"cmap": "virdis"}), "did you mean 'viridis'"),
         (composed({"xlabel": r"$\broken$"}), "xlabel: matplotlib cannot set"),
         (composed({"xlim": [1, 0]}), "lower limit first"),
+        (composed({"xlim": ["1 ns", 1]}), "xlim: give a plain number"),
+        (composed({"xlim": [True, 1]}), "xlim.0: give a number"),
+        (composed({"where": {"eta": {"max": "big"}}}), "where.eta: give a plain number"),
+        (composed({"xlim": ["2 ns", "1 ns"]}) | DELAYS, "lower limit first"),
+        (composed({"marks": [{"x": "2 GHz"}]}) | DELAYS, "marks: '2 GHz' has the dimension"),
         (composed({"xlim": 1}), r"give \[low, high\]"),
         (composed({"ylim": [0, 1], "yscale": "log"}), "limits above 0"),
         (composed({"xscale": "log"}), "cannot show 0"),

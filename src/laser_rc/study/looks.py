@@ -2,9 +2,9 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, ValidationInfo
+from pydantic import AfterValidator, BeforeValidator, PlainSerializer, ValidationInfo, WrapValidator
 
 from laser_rc.files import read_text
 from laser_rc.validation import ANY_CASE, InputError, Number, Settings, located, unknown, validated
@@ -42,6 +42,10 @@ def _can_be_set(label: str) -> str:
     return label
 
 
+def _text_or_number(given: Any, as_number: Any) -> Any:
+    return given if isinstance(given, str) else as_number(given)
+
+
 def _two_ends(given: Any) -> Any:
     if not isinstance(given, list | tuple) or len(given) != 2:
         raise InputError("give [low, high], with null for an end that should fit the data")
@@ -49,7 +53,7 @@ def _two_ends(given: Any) -> Any:
 
 
 def _in_order(ends: tuple[float | None, float | None]) -> Any:
-    if ends[0] is not None and ends[1] is not None and ends[0] >= ends[1]:
+    if isinstance(ends[0], float) and isinstance(ends[1], float) and ends[0] >= ends[1]:
         raise InputError("give the lower limit first")
     return ends
 
@@ -130,12 +134,21 @@ def _styles(given: Any, info: ValidationInfo) -> Any:
     return styles
 
 
+if TYPE_CHECKING:
+    Amount = float  # by the time that it is used
+else:
+    Amount = Annotated[
+        Number,
+        WrapValidator(_text_or_number, json_schema_input_type=float | str),
+        PlainSerializer(lambda amount: amount),
+    ]
+    """A number, or text with a unit, such as `4 ns`."""
 _Style = str | dict[str, Any]
 Styles = Annotated[tuple[_Style, ...], BeforeValidator(_styles, _Style | list[_Style])]
 ColourMap = Annotated[str, AfterValidator(_known_colour_map)]
 Label = Annotated[str, AfterValidator(_can_be_set)]
 Limits = Annotated[
-    tuple[Number | None, Number | None], BeforeValidator(_two_ends), AfterValidator(_in_order)
+    tuple[Amount | None, Amount | None], BeforeValidator(_two_ends), AfterValidator(_in_order)
 ]
 Scale = Annotated[Literal["linear", "log"], ANY_CASE]
 Part = Annotated[Literal["baselines", "best", "legend", "letters", "selection"], ANY_CASE]

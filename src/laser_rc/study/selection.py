@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from laser_rc.study.amounts import plain_places
 from laser_rc.study.views import Interval, Selection
 
 if TYPE_CHECKING:
@@ -46,8 +47,14 @@ def _take(values: "xr.DataArray", dim: str, wanted: Any) -> "xr.DataArray":
     return values.isel({dim: positions(wanted)[0]})
 
 
+def in_plain_numbers(dataset: "xr.Dataset", selection: Selection) -> Selection:
+    axes = ((str(n), v) for n, v in dataset.coords.variables.items() if v.dtype.kind in "iuf")
+    return plain_places(selection, {name: points.attrs.get("units", "1") for name, points in axes})
+
+
 def select(dataset: "xr.Dataset", selection: Selection) -> "xr.DataArray":
     """The selected values, with `seed` always among the dimensions."""
+    selection = in_plain_numbers(dataset, selection)
     values = reference = dataset[selection.quantity or dataset.attrs["measure"]]
     if selection.relative_to:
         for dim, wanted in selection.relative_to.items():

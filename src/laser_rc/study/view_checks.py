@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from laser_rc.measures.base import Dimension
+from laser_rc.study.amounts import plain_looks, plain_places
 from laser_rc.study.axes import Scalar
 from laser_rc.study.grid import Grid
 from laser_rc.study.trials import SweepTrials
@@ -25,7 +26,8 @@ def _chosen(dim: str, wanted: Any, points: Sequence[Any] | None) -> list[Any]:
     if points is None:
         found = [] if any(isinstance(item, str) for item in items) else items
     elif isinstance(wanted, Interval):
-        found = [p for p in points if not isinstance(p, str) and wanted.min <= p <= wanted.max]
+        is_numeric = str not in map(type, (points[0], wanted.min, wanted.max))
+        found = [p for p in points if is_numeric and wanted.min <= p <= wanted.max]
     else:
         matches = [[point for point in points if point == item] for item in items]
         found = [point for match in matches for point in match] if all(matches) else []
@@ -36,6 +38,14 @@ def _chosen(dim: str, wanted: Any, points: Sequence[Any] | None) -> list[Any]:
     return found
 
 
+def _units(sweep: SweepTrials, along: Dimension | None) -> dict[str, str]:
+    """Of the dimensions that hold numbers."""
+    grid = sweep.grid
+    numeric = (dim for dim, points in grid.points.items() if not isinstance(points[0], str | bool))
+    units = {dim: grid.annotations(dim)["units"] for dim in numeric}
+    return units | ({along.name: along.unit} if along else {})
+
+
 def _what_is_left(selection: Selection, sweeps: Mapping[str, SweepTrials]) -> dict[str, Any]:
     """The points of each dimension that a selection leaves, with the seeds last."""
     sweep = named("sweep", selection.sweep, sweeps)
@@ -44,7 +54,7 @@ def _what_is_left(selection: Selection, sweeps: Mapping[str, SweepTrials]) -> di
     if quantity.along:
         known[quantity.along.name] = _curve_points(sweep.grid, quantity.along)
     known |= sweep.categories(quantity)
-    left = dict(known)
+    left, selection = dict(known), plain_places(selection, _units(sweep, quantity.along))
     for dim, wanted in [*selection.relative_to.items(), *selection.where.items()]:
         chosen = _chosen(dim, wanted, named("axis", dim, known))
         if isinstance(wanted, Scalar) and len(chosen) > 1:
@@ -73,9 +83,14 @@ def check_panel(panel: Panel, sweeps: Mapping[str, SweepTrials]) -> None:
     curve = drawn.along.name if drawn.along and drawn.along.name in dims else None
     x = panel.x or curve or next(iter(dims), None)
     _check_side(panel, "x", left[x] if x else [])
+    units, own = _units(sweep, drawn.along), "1" if panel.relative_to else drawn.unit
+    across = units.get(x or "", "1")
     if len(dims) == 2 and not (panel.curves or curve or "drawn_as" in drawn.shown):
-        _check_side(panel, "y", next(left[dim] for dim in dims if dim != x))
+        y = next(dim for dim in dims if dim != x)
+        _check_side(panel, "y", left[y])
+        plain_looks(panel, x=across, y=units.get(y, "1"), c=own)
         return
+    plain_looks(panel, x=across, y=own, c=own)
     for key in ("clim", "clabel", "cscale", *["cmap"] * (len(dims) < 2)):
         if getattr(panel, key) is not None:
             raise InputError(f"{key}: this panel is not a heatmap; remove it")

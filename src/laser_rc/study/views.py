@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from laser_rc.study.axes import Scalar
-from laser_rc.study.looks import ColourMap, Label, Limits, Part, Scale, Styles
+from laser_rc.study.looks import Amount, ColourMap, Label, Limits, Part, Scale, Styles
 from laser_rc.validation import ANY_CASE, Number, Settings, Whole, described
 
 _LEAST_PANEL_MM = 30
@@ -14,8 +14,8 @@ _LEAST_PANEL_MM = 30
 class Interval(Settings):
     """Values from `min` to `max`, both included."""
 
-    min: Number = -1e308
-    max: Number = 1e308
+    min: Amount = -1e308
+    max: Amount = 1e308
 
 
 Where = dict[str, Interval | tuple[Scalar, ...] | Scalar]
@@ -35,8 +35,8 @@ class Selection(Settings):
 class Mark(Settings):
     """A quoted value: a point, or a line if only one coordinate is given."""
 
-    x: Number | None = None
-    y: Number | None = None
+    x: Amount | None = None
+    y: Amount | None = None
     label: str = "paper"
 
 
@@ -62,7 +62,7 @@ class Panel(Selection):
     @model_validator(mode="after")
     def _limits_fit_scales(self) -> Self:
         for side in "xyc":
-            ends = [end for end in getattr(self, f"{side}lim") or () if end is not None]
+            ends = [end for end in getattr(self, f"{side}lim") or () if isinstance(end, float)]
             if getattr(self, f"{side}scale") == "log" and min(ends, default=1) <= 0:
                 raise ValueError(f"{side}lim: a log scale needs limits above 0")
         return self

@@ -44,7 +44,12 @@ _TYPESET = {
     "γ∥": r"$\gamma_\parallel$",
     "Γc": r"$\Gamma_c$",
 }
-_PREFIXES = {"s": [(1e-6, "µs"), (1e-9, "ns"), (1e-12, "ps")], "Hz": [(1e9, "GHz"), (1e6, "MHz")]}
+_PREFIXES = {
+    "s": [(1e-6, "µs"), (1e-9, "ns"), (1e-12, "ps")],
+    "Hz": [(1e12, "THz"), (1e9, "GHz"), (1e6, "MHz")],
+    "A": [(1e-3, "mA"), (1e-6, "µA"), (1e-9, "nA")],
+    "m": [(1e-6, "µm"), (1e-9, "nm")],
+}
 
 
 def literal(text: object) -> str:
@@ -71,8 +76,10 @@ def _symbol(values: xr.DataArray) -> str:
 
 
 def label(values: xr.DataArray) -> str:
-    """Such as 'feedback delay τ (ns)'."""
+    """Such as 'feedback delay τ (ns)'. Scores, which have seeds, are drawn in their own unit."""
     unit = in_handy_unit(values)[1]
+    if "seed" in values.dims and values.attrs.get("units") in _PREFIXES:
+        unit = values.attrs["units"]
     name = values.attrs.get("long_name", str(values.name))
     return " ".join(filter(None, [name, _symbol(values), unit and f"({unit})"]))
 

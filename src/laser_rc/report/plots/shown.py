@@ -7,7 +7,8 @@ import xarray as xr
 
 from laser_rc.report.plots.labels import equation
 from laser_rc.report.plots.rulers import Side, has_order
-from laser_rc.study.selection import best_cell, select, yardsticks
+from laser_rc.study.amounts import plain_looks
+from laser_rc.study.selection import best_cell, in_plain_numbers, select, yardsticks
 from laser_rc.study.views import Panel
 
 
@@ -28,6 +29,9 @@ class Shown:
         self.is_heatmap = bool(self.other) and not (
             panel.curves or curves or "drawn_as" in values.attrs
         )
+        sides = values[self.x], values[self.other] if self.is_heatmap else values, values
+        x, y, c = (side.attrs.get("units", "1") for side in sides)
+        self.panel = plain_looks(panel, x=x, y=y, c=c)
         is_compared = not (panel.relative_to or "baselines" in hidden)
         self.yardsticks = [self.chosen(n) for n in yardsticks(dataset, values.name) if is_compared]
 
@@ -56,7 +60,7 @@ class Shown:
         words = [equation(at) for at in self._fixed.values()]
         if isinstance(seed := self.panel.where.get("seed"), int):
             words.append(f"seed {seed}")
-        for name, value in self.panel.relative_to.items():
+        for name, value in in_plain_numbers(self.dataset, self.panel).relative_to.items():
             point = xr.DataArray(value, name=name, attrs=self.dataset[name].attrs)
             words.append(f"relative to {equation(point)}")
         return words
