@@ -20,7 +20,7 @@ class Goal(NamedTuple):
 
 def choose_goal(search: Search, measure: Measure, task: Task) -> Goal:
     """A measure that trains a readout offers only what it finds on validation samples."""
-    numbers = {name: q for name, q in measure.quantities(task).items() if not q.along}
+    numbers = {n: q for n, q in measure.quantities(task).items() if not (q.along or q.across)}
     allowed = {name: q for name, q in numbers.items() if name.startswith("validation_")} or numbers
     if search.minimise and search.maximise:
         raise InputError("give minimise or maximise, not both")

@@ -44,6 +44,8 @@ class Optimiser:
             "randn": lambda *shape: np.zeros(shape),
             "verbose": -9,
         }
+        if len(grains) == 1:  # `cma` fails when it holds a lone number to these
+            del options["minstd"], options["maxstd"]
         self._strategy = cma.CMAEvolutionStrategy([0.5] * len(grains), _EVEN_SPREAD, options)
         self._strategy.ask(1)
 
