@@ -15,6 +15,7 @@ from laser_rc.report.map_files import read_map
 from tests.lab import ROOT, long_study, small_study, wait_until
 from tests.recorded import bench
 from tests.search.studies import assert_same_path, run, search_study, trials
+from tests.tasks.test_own import MINE
 
 pytestmark = pytest.mark.system
 
@@ -225,3 +226,19 @@ def test_recording__is_scored_by_a_job_although_its_file_has_gone(lab, jobs):
     (lab.folder / "scope.npy").unlink()
     lab.finish(process)
     assert lab.map().identical(expected.to_dataset())
+
+
+def test_own_tasks__are_scored_by_jobs_although_their_function_has_gone(lab, jobs):
+    (lab.folder / "mine.py").write_text(MINE)
+    walk = {"kind": "series", "function": "mine.py:walk"}
+    study = small_study(task=walk, sweep={"measure": "valid_time", "confirm": 2})
+    study["tasks"]["takes"] = {"kind": "sequences", "function": "mine.py:takes"}
+    study["sweeps"]["takes"] = {"task": "takes"}
+    expected = laser_rc.run(lab.write(study), store=lab.folder / "other")
+    process = start(lab, study)
+    wait_until(jobs)
+    (lab.folder / "mine.py").unlink()
+    lab.finish(process)
+    assert (lab.folder / "calls").read_text() == "xx"
+    for sweep in study["sweeps"]:
+        assert lab.map(sweep=sweep).identical(expected[sweep].to_dataset())

@@ -5,6 +5,7 @@ import pytest
 import xarray as xr
 
 import laser_rc
+from laser_rc.api.points import Points
 from laser_rc.arrays import Extent
 from laser_rc.kernels.feedback import sample_by_sample
 from laser_rc.measures import MEASURES
@@ -18,10 +19,12 @@ from laser_rc.runs.trial import Scoring, Setup, Trial
 from laser_rc.runs.work import Work
 from laser_rc.tasks import KINDS
 from laser_rc.validation import InputError
-from tests.lab import SHORT
+from tests.lab import ROOT, SHORT
 from tests.tasks.running import one_map
 from tests.toys.quadratic import Quadratic
 
+SLOW = pytest.mark.system
+TWO_DELAYS = {"python": f"{ROOT}/config/examples/two_lasers.py:two_lasers"}
 LASER = {"nodes": 8, "delay": 5e-10}
 LORENZ = SHORT | {"kind": "lorenz", "forecasts": 2}
 TONES = np.sin(0.3 * np.arange(301)) + 0.5 * np.sin(0.71 * np.arange(301))
@@ -92,13 +95,14 @@ def looped(reservoirs, u, weights):
     ("fixed", "varied", "scale"),
     [
         ({}, {"eta": (0, 0.7), "delay": (2e-10, 2e-9), "p_dc": (1.5, 3)}, 3e-4),
-        ({"engine": "exact", "beta": 0.5, "delay": 1e-10}, {"eta": (0, 0.5)}, 0.02),
+        pytest.param({"engine": "exact", "beta": 0.5, "delay": 1e-10}, {}, 0.02, marks=SLOW),
         ({"bandwidth": 1e10, "delay": 5e-10}, {"eta": (0, 0.5)}, 3e-4),
-        ({"model": "coherent"}, {"delay": (2e-10, 5e-10)}, 1e-5),
+        pytest.param({"model": "coherent"}, {"delay": (2e-10, 5e-10)}, 1e-5, marks=SLOW),
+        pytest.param({"model": TWO_DELAYS}, {"delay": (2e-10, 5e-10)}, 3e-4, marks=SLOW),
         ({"model": "esn", "nodes": 7}, {"leak_rate": (0.1, 1)}, 0.5),
         ({"model": "taps"}, {}, 0.5),
     ],
-    ids=["fast", "exact", "filtered", "coherent", "esn", "taps"],
+    ids=["fast", "exact", "filtered", "coherent", "own", "esn", "taps"],
 )
 def test_closed_loop__is_what_the_open_loop_makes_of_its_inputs(fixed, varied, scale):
     rng = np.random.default_rng(0)
@@ -108,9 +112,8 @@ def test_closed_loop__is_what_the_open_loop_makes_of_its_inputs(fixed, varied, s
         | fixed
         for seed in range(37)
     ]
-    model = MODELS[fixed.get("model", "counting")]
     u, weights = rng.uniform(-0.5, 0.5, (4, 2)), rng.normal(0, scale, (9, 2))
-    inputs = looped([model(**point) for point in points], u, weights)
+    inputs = looped(Points(points, {}, 2).reservoirs, u, weights)
     assert np.mean(np.abs(inputs) < 0.5) > 0.3
     for point, own in zip(points, inputs, strict=True):
         responses = laser_rc.simulate(np.r_[u[:-1], own[:-1]], input_peak=0.5, **point).values

@@ -61,13 +61,15 @@ def test_sequence__leaves_no_state_for_the_next(tmp_path, parameters):
         study = {"tasks": {"t": task}, "sweeps": {"s": {"task": "t"}}, "parameters": parameters}
         study |= {"seeds": 1, "baselines": []}
         laser_rc.run(study, results=tmp_path, progress=False)
-        return laser_rc.open_responses(study, "s", results=tmp_path).values[0]
+        edges = Grids.read(study).grid("s").cell(0).scoring.data.episodes.edges
+        whole = laser_rc.open_responses(study, "s", results=tmp_path).values[0]
+        return sorted(np.split(whole, edges[1:-1]), key=len)
 
     one, other = responses([0.5, 0.5]), responses([-0.4, 0.1])
-    assert (one[:2] != other[:2]).any()
-    np.testing.assert_array_equal(one[2:], other[2:])
+    assert (one.pop(1) != other.pop(1)).any()
+    np.testing.assert_array_equal(np.concatenate(one), np.concatenate(other))
     is_noisy = "model" not in parameters
-    assert (one[2:5] != one[5:8]).any() == is_noisy
+    assert (one[1] != one[2]).any() == is_noisy
 
 
 @pytest.mark.parametrize("pooling", ["mean", "last"])

@@ -70,7 +70,7 @@ class ValidTime(Measure):
     def quantities(self, task: Task) -> Mapping[str, Quantity]:
         return {
             "valid_time": _time(task),
-            "validation_valid_time": _time(task, "validation valid time"),
+            "validation_valid_time": _time(task, "validation time"),
             "valid_samples": _time(task)._replace(unit="samples"),
             "unbroken_share": Quantity("share of forecasts valid to their end"),
             "clipped_feedback": Quantity("share of fed-back values that were clipped"),

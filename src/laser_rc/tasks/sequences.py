@@ -91,7 +91,10 @@ class Labelled(SourcedTask):
         if len(classes) > MOST_CLASSES:
             raise InputError(f"{len(classes):,} classes is past the limit of {MOST_CLASSES}")
         is_tested = self._split(numbers, int(source["tested"]))
-        order, train = np.argsort(is_tested, kind="stable"), int((~is_tested).sum())
+        # In a real device, drift would give away the labels of sequences that are sorted by them.
+        parts = (np.flatnonzero(is_tested == is_test) for is_test in (False, True))
+        order = np.concatenate([random_stream(0, 1).permutation(part) for part in parts])
+        train = int((~is_tested).sum())
         spans = source["lengths"][order] + self.warmup
         edges = (0, *np.cumsum(spans).tolist())
         if edges[-1] > LONGEST:
