@@ -1,3 +1,6 @@
+import os
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -163,3 +166,31 @@ def test_detector_in_the_loop__has_the_statistics_of_the_one_outside(count, opti
 def test_loop__that_cannot_be_closed_is_refused(tmp_path, task, sweep, words):
     with pytest.raises(InputError, match=words):
         one_map(tmp_path, SHORT | task, **{"measure": "valid_time"} | sweep)
+
+
+TWINS = """
+import sys
+from laser_rc.kernels.compiling import kernel
+from laser_rc.kernels.lane_loop import by_address
+
+def adding(number):
+    def add(x):
+        return x + number
+    return kernel(add, f"-{number}")
+
+kernels = [adding(int(number)) for number in sys.argv[1:]]
+print([add(0) for add in kernels])
+if kernels[1:]:
+    call = kernel(lambda add: add(0))
+    print([call(by_address(add)) for add in kernels])
+"""
+
+
+@SLOW
+def test_cached_kernels_of_one_function__keep_their_own_addresses(tmp_path):
+    """numba numbers its symbols in each process anew, and an address is found by its symbol."""
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    for numbers in "1", "2", "12":
+        command = [sys.executable, "-c", TWINS, *numbers]
+        printed = subprocess.check_output(command, env=environment, text=True)
+    assert printed.splitlines() == ["[1, 2]"] * 2

@@ -89,6 +89,8 @@ def kernel(function: Callable[..., Any], variant: str = "") -> Callable[..., Any
 
     For a closure, `variant` must name the values that it closes over.
     """
+    # Or closures that other processes cached could share a symbol, and one pass for another.
+    function.__qualname__ += variant
     compiled = numba.njit(**_OPTIONS)(function)
     compiled._cache = _MachineCode(f"{function.__module__}.{function.__name__}{variant}")
     return compiled

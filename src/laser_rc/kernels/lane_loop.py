@@ -3,9 +3,11 @@
 Lanes may differ in their steps per sample, so the kernel stops whenever one of them ends a sample.
 """
 
+from functools import cache
 from typing import Any, NamedTuple
 
 import numba.experimental.function_type  # noqa: F401  (lets a function be an argument)
+from numba.core.compiler_lock import global_compiler_lock
 from numba.core.types import CompileResultWAP
 
 from laser_rc.arrays import Floats
@@ -42,6 +44,8 @@ def write_drive(
         drive[slot] = max(sums[slot], floor)
 
 
+@cache
+@global_compiler_lock  # another thread may be compiling
 def by_address(compiled: Any) -> Any:
     """A kernel that has run, as an argument, so that `go_round` is compiled once for them all."""
     (result,) = compiled.overloads.values()
