@@ -116,6 +116,11 @@ def test_few_nodes__are_aligned_at_one_value_per_slot(tmp_path, nodes):
     assert likeness(found.states, states) > 0.999
 
 
+def test_flat_mask__is_not_taken_for_a_wrong_one(tmp_path):
+    u, responses = laser_run(mask=(1,) * 16)
+    assert abs(slots_late(read(tmp_path, scope(responses), u, mask=[1] * 16))) < 0.1
+
+
 def test_start_time__is_taken_as_given_whatever_the_mask(tmp_path):
     u, responses = laser_run()
     found = read(tmp_path, scope(responses), u, start_time=LEAD, mask_seed=7)

@@ -163,3 +163,17 @@ def test_search_of_a_recording__is_refused():
     search = both.pop("sweeps")["map"] | {"over": {"gamma": {"low": 1, "high": 2}}, "runs": 64}
     with pytest.raises(InputError, match="cannot be searched"):
         Grids.read(both | {"searches": {"best": search}})
+
+
+def test_sequences__are_classified_from_one_trace(lab):
+    rng = np.random.default_rng(0)
+    labels = np.arange(40) % 2
+    sequences = [rng.uniform(-1, 1, rng.integers(8, 16)) + label for label in labels]
+    both = study(path=lab.folder / "scope.npy")
+    both["tasks"]["task"] = {"kind": "sequences", "sequences": sequences, "labels": labels}
+    drive = laser_rc.make_drive(both, "map", sample_rate=1 / SPACING).values
+    np.save(lab.folder / "scope.npy", scope(np.tanh(3 * drive)))
+    del both["sweeps"]["simulated"]
+    found = laser_rc.run(both, store=lab.store.path, progress=False)["map"]
+    assert found.trace_start.item() == pytest.approx(LEAD, abs=SPACING / 10)
+    assert found.accuracy.item() > 0.9

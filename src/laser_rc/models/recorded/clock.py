@@ -48,7 +48,7 @@ def without_drift(comparison: Comparison, timing: Timing, nominal: float) -> Tim
         for _ in range(3):
             drift, doubt = _drift(comparison, timing, probes)
             timing = Timing(timing.position(middle), timing.slot * (1 + drift)).later(-middle)
-    if abs(timing.slot / nominal - 1) < max(3 * doubt, _NEGLIGIBLE_SLOTS / comparison.slots):
+    if abs(timing.slot / nominal - 1) < max(5 * doubt, _NEGLIGIBLE_SLOTS / comparison.slots):
         timing = Timing(timing.position(middle), nominal).later(-middle)
     # On a grid, so that how the drive was first found leaves no mark.
     return Timing(0, timing.slot).later(round(2 * timing.start / timing.slot) / 2)

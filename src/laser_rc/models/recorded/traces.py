@@ -128,7 +128,8 @@ def _require_own_input(states: Floats, u: Floats, found: Match) -> None:
 
 def _require_own_mask(recorded: Recorded, states: Floats, u: Floats) -> None:
     """Under another mask the start would be off by any number of slots."""
-    if recorded.nodes < _LEAST_NODES_TO_TELL_MASKS:
+    mask = recorded.mask_values(u.shape[1])[0]
+    if len(mask) < _LEAST_NODES_TO_TELL_MASKS or mask.std() < 0.5 * abs(mask.mean()):  # or is flat
         return
     kind = "uniform" if recorded.mask_rows else recorded.mask
     others = (
@@ -139,7 +140,7 @@ def _require_own_mask(recorded: Recorded, states: Floats, u: Floats) -> None:
     if max(fits) > own + np.clip(0.75 * (1 - own), 0.15, 0.3):
         fix = f"It fits `mask: {kind}` with `mask_seed: {np.argmax(fits)}`; if that was exported, "
         fix += "set it for this sweep. If not, give `start_time`"
-    elif own < 0.9 * np.median(fits) and np.ptp(masks[0]):
+    elif own < 0.9 * np.median(fits):
         fix = f"Check that mask and mask_seed are those that were exported. {_OR_TRUST}"
     else:
         return
