@@ -22,7 +22,12 @@ IMAGES = DOCS / "images"
 MASK = np.array([0.9, -0.6, 0.3, 1.0, -1.0, -0.2, 0.7, -0.8])
 SPACING = 0.125  # ns
 FINE = 10
-FROM_THE_TUTORIAL = {}
+FROM_THE_TUTORIAL = {
+    "first.png": "first/figures/size.png",
+    "light.png": "mine/figures/light.png",
+    "memory.png": "mine/figures/memory.png",
+    "search.png": "tune/figures/best.png",
+}
 
 
 def draw_loop(axes):
@@ -80,13 +85,13 @@ def draw_idea():
 
 def draw_readout():
     """The tutorial's first example."""
-    u, target = make_series("mackey-glass", step=3, horizon=3, train=2000, test=500)
-    responses = laser_rc.simulate(u, nodes=32, delay_ratio=1.41).values
+    u, target = make_series("mackey-glass", step=3, horizon=5, train=2000, test=500)
+    responses = laser_rc.simulate(u, nodes=32, beta=1e-4, eta=0.3, detector="photodiode").values
     output = RidgeReadout(target, warmup=100, train=2000).fit(responses).prediction[:80, 0]
     figure = Figure(figsize=(7.6, 2.2), layout="constrained")
     axes = figure.subplots()
     axes.plot(u[2100:2180], color="0.7", label="input")
-    axes.plot(target[2100:2180], color="0.1", label="target: the input three samples later")
+    axes.plot(target[2100:2180], color="0.1", label="target: the input five samples later")
     axes.plot(output, "o", color="C0", label="output")
     axes.set(xlabel="test sample")
     figure.legend(loc="outside upper center", ncols=3, frameon=False)

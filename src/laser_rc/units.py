@@ -39,6 +39,7 @@ def as_text(value: Any) -> Any:
 @lru_cache(maxsize=256)
 def _unit(text: str) -> Any:
     spelled = re.sub(r"(?<=[^\W\d])(\*\*|\^)?(?=-?\d)", "^", text.replace("⁻¹", "-1"))
+    spelled = re.sub(r"Sa?/s\s*$", "Hz", spelled)  # as oscilloscopes give their sample rates
     spelled = spelled.replace("°", "deg").replace("^^", "^")
     try:
         if _SIMPLE_UNIT.fullmatch(spelled):  # pint would work out any expression, however long

@@ -25,7 +25,7 @@ def export(lab, *arguments):
 @pytest.mark.parametrize("kind", ["narma", "mackey-glass"])
 def test_round_trip__scores_within_15_percent_of_the_responses(lab, kind):
     lab.write(study(kind))
-    export(lab, "map", lab.folder / "drive.csv", "--sample-rate", "48e9")
+    export(lab, "map", lab.folder / "drive.csv", "--sample-rate", "48 GSa/s")
     played = np.loadtxt(lab.folder / "drive.csv", delimiter=",", skiprows=1)[::3, 1]
     # The laser knows only the file: one node, whose input is the drive.
     loop = {"delay": NODES * SPACING, "node_spacing": SPACING, "gamma": 1}

@@ -11,6 +11,7 @@ import xarray as xr
 
 from laser_rc import open_responses
 from tests.lab import ROOT, small_study
+from tests.pages import follow
 
 pytestmark = pytest.mark.system
 
@@ -54,3 +55,32 @@ def test_installed_package__runs_the_starter_study_and_shares_stores(
         xr.open_zarr(lab.folder / "theirs.zarr", consolidated=False).response, ours
     )
     assert open_responses(lab.folder / "study.yaml", "memory", results=lab.results).max() > 100
+
+
+def test_tutorial__runs_as_written_from_a_wheel(lab, tmp_path):
+    call(UV, "build", "--quiet", "--wheel", "--python", sys.executable, "--out-dir", tmp_path, ROOT)
+    python = tmp_path / "env/bin/python"
+    call(UV, "venv", "--quiet", "--python", sys.executable, tmp_path / "env")
+    call(
+        UV,
+        "pip",
+        "install",
+        "--quiet",
+        "--compile-bytecode",
+        "--python",
+        python,
+        *tmp_path.glob("*.whl"),
+    )
+    assert str(ROOT) not in call(python, "-c", "import laser_rc; print(laser_rc)", cwd=lab.folder)
+
+    printed = follow("tutorial.md", lab.folder, python)
+    assert "NMSE 0.0" in printed
+    assert "tune: 992 of 992 runs done" in printed
+    # What its text says of its results.
+    first = lab.map("first", "size").mean("seed")
+    beats_filter = first.nmse < first.linear_nmse
+    assert beats_filter.sel(eta=0.3, beta=slice(1e-3)).all()
+    assert not beats_filter.sel(eta=0).any()
+    assert not beats_filter.sel(beta=1e-2).any()
+    tuned = xr.load_dataset(lab.results / "tune/confirmed/best.nc").nmse.mean()
+    assert tuned < first.nmse.sel(beta=1e-3).min() / 3
