@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
 from scipy.integrate import cumulative_trapezoid
+from scipy.signal import lfilter
 
 from laser_rc.tasks import generators, make_series
+from laser_rc.tasks.forecasts import LORENZ_EXPONENT, MACKEY_GLASS_EXPONENT
 
 
 def test_mackey_glass__solves_its_equation_on_the_known_attractor():
@@ -72,3 +74,41 @@ def test_parity__is_that_of_the_bits_before_the_lag():
     u, target = make_series("parity", order=3, target_lag=2)
     bits = u > 0
     np.testing.assert_array_equal(target[4:], bits[2:-2] ^ bits[1:-3] ^ bits[:-4])
+
+
+def assert_mean_growth_is(expected, growths):
+    """The growths are those of a small error over successive stretches, per unit of time."""
+    means = np.reshape(growths, (20, -1)).mean(axis=1)
+    error = means.std(ddof=1) / np.sqrt(len(means))
+    assert abs(means.mean() - expected) < 3 * error < 0.1 * expected
+
+
+def test_lorenz__has_the_lyapunov_exponent_that_forecasts_assume():
+    point, error, growths = generators.lorenz(1)[0].tolist(), np.array([1e-8, 0, 0]), []
+    for _ in range(610):
+        other = (point + error).tolist()
+        for _ in range(50):
+            point, other = (generators._lorenz_step(*each, 0.02) for each in (point, other))
+        error = np.subtract(other, point)
+        growths.append(np.log(growth := np.linalg.norm(error) / 1e-8))
+        error /= growth
+    assert_mean_growth_is(LORENZ_EXPONENT, growths[10:])
+
+
+def mackey_glass_growths(seed):
+    """By the linearised equation, one delay at a time."""
+    x = generators.mackey_glass(170 * 20_020, step=0.1, seed=seed)
+    slopes = 0.2 * (1 - 9 * x**10) / (1 + x**10) ** 2
+    error, growths, kept = np.ones(171), [], 0.995 / 1.005
+    for first in range(0, len(x) - 170, 170):
+        push = slopes[first : first + 171] * error
+        pushes = np.r_[error[-1], 0.05 / 1.005 * (push[1:] + push[:-1])]
+        error = lfilter([1], [1, -kept], pushes)
+        growths.append(np.log(growth := np.linalg.norm(error)) / 17)
+        error /= growth
+    return growths[-20_000:]
+
+
+@pytest.mark.system
+def test_mackey_glass__has_the_lyapunov_exponent_that_forecasts_assume():
+    assert_mean_growth_is(MACKEY_GLASS_EXPONENT, list(map(mackey_glass_growths, range(3))))
