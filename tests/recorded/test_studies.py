@@ -7,6 +7,7 @@ import scipy.io
 import laser_rc
 from laser_rc.cli import main
 from laser_rc.models.counting import Laser
+from laser_rc.report.resolved import resolved_yaml
 from laser_rc.study.grids import Grids
 from laser_rc.tasks import make_series
 from laser_rc.validation import InputError
@@ -177,3 +178,14 @@ def test_sequences__are_classified_from_one_trace(lab):
     found = laser_rc.run(both, store=lab.store.path, progress=False)["map"]
     assert found.trace_start.item() == pytest.approx(LEAD, abs=SPACING / 10)
     assert found.accuracy.item() > 0.9
+
+
+def test_tables__set_the_size_of_their_baselines_and_of_a_copied_study(lab):
+    for nodes in 4, 16:
+        np.save(lab.folder / f"{nodes}.npy", laser_run()[1][:, :nodes])
+    tables = study() | {"parameters": {"model": "recorded"}}
+    tables["sweeps"] = {"map": {"task": "task", "axes": {"path": ["4.npy", "16.npy"]}}}
+    few, many = lab.compute(tables)["map"].linear_nmse.values.ravel()
+    assert many < 0.5 * few
+    lab.write(resolved_yaml(lab.grids()), "copy")
+    assert not lab.work("copy").batches

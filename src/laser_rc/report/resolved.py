@@ -39,8 +39,8 @@ def resolved_yaml(grids: Grids) -> str:
     unspoken = unspoken - {"model"} | {"seed"} | usual.keys() - Parameters.model_fields.keys()
     if any(grid.says("q_factor") for grid in sweeps):
         unspoken.add("cavity_decay")
-    if any(grid.has_mask_values for grid in sweeps):
-        unspoken.add("nodes")  # the values set it
+    if any(grid.has_mask_values or "recorded" in grid.models for grid in sweeps):
+        unspoken.add("nodes")  # a mask's values set it, or a table's columns
     spoken = known - unspoken | study.parameters.given().keys()
     resolved["parameters"] = {k: v for k, v in resolved["parameters"].items() if k in spoken}
     if "seed" in spoken:

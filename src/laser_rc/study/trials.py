@@ -21,7 +21,7 @@ from laser_rc.validation import InputError
 
 _DETECTOR_OPTIONS = Readout.model_fields.keys() - {"ridge"}
 _CONTROL_DRAWS = 4
-_SIZING_PARAMETERS = ("nodes", "mask")
+_SIZING_PARAMETERS = ("nodes", "mask", "model", "path", "column")  # a table of states sets nodes
 
 
 class Block(NamedTuple):
