@@ -28,6 +28,8 @@ def summarise(dataset: "xr.Dataset") -> Summary:
     judged = (values.attrs["against"] for values in dataset.values() if "against" in values.attrs)
     headline = next((name for name in (measure, *judged) if name in numbers), measure)
     clipped, unit = dataset.get("clipped_share"), dataset[headline].attrs["units"]
+    if np.isnan(numbers.get("clipped_share", 0)).any():  # the best cell's model has no pump
+        del numbers["clipped_share"]
     return {
         "measure": dataset[measure].attrs["long_name"],
         "label": dataset[headline].attrs["long_name"] + f" ({unit})" * (unit != "1"),
