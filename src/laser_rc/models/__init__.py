@@ -14,6 +14,7 @@ MODELS: dict[str, type[Reservoir]] = {
         __name__,
         "counting:Laser",
         "coherent:CoherentLaser",
+        "pump:BarePump",
         "taps:Taps",
         "esn:EchoStateNetwork",
         "recorded:Recorded",
