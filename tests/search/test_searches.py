@@ -6,6 +6,7 @@ import yaml
 import laser_rc
 from laser_rc.measures import MEASURES
 from laser_rc.measures.base import Measure, Quantity
+from laser_rc.models.esn import EchoStateNetwork
 from laser_rc.report.map_files import read_map
 from laser_rc.runs import batch_task
 from laser_rc.store import scores
@@ -208,6 +209,28 @@ def test_points_that_cannot_run__are_drawn_again(lab):
     history = Grids.read(study).after_searches(lab.store).histories["best"]
     assert history.rounds[0].refused > 0
     assert history.rounds[0].reason
+
+
+def test_runs_that_fail__count_as_the_worst_unless_all_do(lab, monkeypatch):
+    sound = EchoStateNetwork.start
+
+    def start(batch, extents):
+        if any(network.spectral_radius > 1 for network in batch):
+            raise InputError("it diverged")
+        return sound(batch, extents)
+
+    def study(low):
+        over = {"spectral_radius": {"low": low, "high": 1.5}}
+        return search_study(settings={"parameters": {"model": "esn", "nodes": 4}}, over=over)
+
+    monkeypatch.setattr(EchoStateNetwork, "start", start)
+    tree = run(study(0), lab.store.path)
+    failed = trials(tree).validation_nmse.isnull()
+    assert failed.any()
+    assert (failed == (trials(tree).spectral_radius > 1)).all()
+    assert winner(tree)["spectral_radius"] <= 1
+    with pytest.raises(InputError, match="every run of the first generation failed: it diverged"):
+        run(study(1.1), lab.store.path)
 
 
 def test_prune__keeps_a_search_and_its_winner(lab):

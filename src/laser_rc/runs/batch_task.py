@@ -17,7 +17,7 @@ from laser_rc.runs.driving import drive
 from laser_rc.runs.keys import MODEL_VERSION, score_key
 from laser_rc.runs.scoring import make_scorer, one_blas_thread
 from laser_rc.runs.threads import finish, until_stopped
-from laser_rc.runs.trial import Scoring
+from laser_rc.runs.trial import Scoring, blaming_the_runs
 from laser_rc.runs.work import Work
 from laser_rc.store.cubes import read_runs, write_cube
 from laser_rc.store.folder import Damaged
@@ -63,7 +63,8 @@ class BatchTask:
                     [Run(self._runs[key][0], responses[key]) for key in keys]
                     for keys in until_stopped(wanted, stop)
                 )
-                found = make_scorer(scoring)(trials, partial(finish, stop=stop))
+                with blaming_the_runs():
+                    found = make_scorer(scoring)(trials, partial(finish, stop=stop))
                 for keys, score in zip(wanted, found, strict=True):
                     scores[score_key(keys[0], scoring.key)] = score
         if scores:
@@ -93,7 +94,8 @@ class BatchTask:
             cubes.append((own, cube.reshape(-1, samples, nodes)))
             responses.update(zip(*cubes[-1], strict=True))
 
-        finish(drive([(*self._runs[key], responses[key]) for key in keys]), stop)
+        with blaming_the_runs():
+            finish(drive([(*self._runs[key], responses[key]) for key in keys]), stop)
         for own, cube in cubes if self._keep else ():
             self._write(own, cube)
         return responses

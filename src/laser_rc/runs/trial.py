@@ -1,5 +1,7 @@
 """A trial: a reservoir, a task, a measure, a readout and a seed."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
@@ -10,6 +12,19 @@ from laser_rc.models.device import Device
 from laser_rc.readout.options import Readout
 from laser_rc.runs.keys import point_key, run_key, score_key, scoring_key
 from laser_rc.tasks import TaskData
+from laser_rc.validation import InputError
+
+
+class FailedRun(InputError):
+    """A fault of a run itself, such as a state that diverges, and not of the store or machine."""
+
+
+@contextmanager
+def blaming_the_runs() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise FailedRun(str(error)) from None
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,11 @@ import numpy as np
 from laser_rc.arrays import Floats
 from laser_rc.runs.evaluate import Workers, evaluate
 from laser_rc.runs.scoring import one_blas_thread
-from laser_rc.runs.trial import Trial
+from laser_rc.runs.trial import FailedRun, Trial
 from laser_rc.runs.work import Work
 from laser_rc.store.folder import Store
 from laser_rc.store.generations import Generation, Generations
+from laser_rc.store.scores import Score
 from laser_rc.study.search.course import Course, Population
 from laser_rc.study.search.history import History, count_finalists, round_name
 from laser_rc.study.search.optimiser import Optimiser
@@ -75,26 +76,41 @@ def _finalists(history: History, centre: Floats) -> Floats:
 def _finish(
     course: Course, population: Population, stored: Generations, name: str, workers: Workers
 ) -> tuple[Generation, int]:
+    """Nothing that test samples decide is kept, so it can never steer."""
+    trials = {place: trial for place, trial in enumerate(population.trials) if trial}
+    quiet = workers._replace(on_progress=lambda _: None)
     try:
-        scores, simulated = _score(course, population.trials, stored.workspace(name), workers)
+        outcomes, simulated = _attempt(list(trials.values()), stored.workspace(name), quiet)
     except InputError:
         # Another job with the same search was first, and has cleared the workspace away.
         if theirs := stored.read(name, []):
             return theirs, 0
         raise
-    generation = Generation(population.points, scores, population.refused, population.reason)
+    failures = [str(outcome) for outcome in outcomes if isinstance(outcome, FailedRun)]
+    if population is course.first and len(failures) == len(trials):
+        raise InputError(f"{course.where}: every run of the first generation failed: {failures[0]}")
+    kept = {quantity: np.full(len(population.trials), np.nan) for quantity in course.quantities}
+    for place, outcome in zip(trials, outcomes, strict=True):
+        if isinstance(outcome, dict):
+            for quantity in kept.keys() & outcome.keys():
+                kept[quantity][place] = outcome[quantity]
+    reason = population.reason or "".join(failures[:1])
+    generation = Generation(population.points, kept, population.refused + len(failures), reason)
     stored.write(name, generation)
     return generation, simulated
 
 
-def _score(
-    course: Course, trials: Sequence[Trial | None], workspace: Store, workers: Workers
-) -> tuple[dict[str, Floats], int]:
-    """Nothing that test samples decide is kept, so it can never steer."""
-    places = [place for place, trial in enumerate(trials) if trial]
-    work = Work([trial for trial in trials if trial], workspace, keep_responses=False)
-    kept = {name: np.full(len(trials), np.nan) for name in course.quantities}
-    for position, score in evaluate(work, workers._replace(on_progress=lambda _: None)):
-        for name in kept.keys() & score.keys():
-            kept[name][places[position]] = score[name]
-    return kept, work.unsimulated
+def _attempt(
+    trials: Sequence[Trial], workspace: Store, workers: Workers
+) -> tuple[list[Score | FailedRun], int]:
+    """Each trial's outcome, and the runs simulated. One failed run must not end the search."""
+    work = Work(trials, workspace, keep_responses=False)
+    try:
+        scores = dict(evaluate(work, workers))
+    except FailedRun as failure:
+        if len(trials) == 1:
+            return [failure], 1
+        halves = trials[: len(trials) // 2], trials[len(trials) // 2 :]
+        parts = [_attempt(half, workspace, workers)[0] for half in halves]
+        return parts[0] + parts[1], work.unsimulated
+    return [scores[position] for position in range(len(trials))], work.unsimulated
