@@ -2,6 +2,7 @@
 
 import json
 import math
+import textwrap
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -23,7 +24,7 @@ from laser_rc.study.schema import Study
 from laser_rc.study.selection import yardsticks
 
 _WIDTH, _ROW_INCHES = 8.0, 2.0
-_MOST_COLUMNS, _MOST_DOTS = 4, 10_000
+_MOST_COLUMNS, _MOST_DOTS, _LABEL_LETTERS = 4, 10_000, 24
 _WINNER, _TRIALS = "#d55e00", "#0072b2"
 _SIDES = {"low": np.min, "high": np.max}
 
@@ -41,7 +42,7 @@ def _levels(trials: xr.Dataset, fresh: xr.Dataset | None) -> dict[str, float]:
 def _scale_scores(axes: Axes, trials: xr.Dataset, levels: dict[str, float]) -> None:
     """The worst few trials are left off, or they would flatten all the others."""
     scores = trials[trials.attrs["goal"]]
-    axes.set_ylabel(label(scores))
+    axes.set_ylabel(textwrap.fill(label(scores), _LABEL_LETTERS))
     finite = scores.values[np.isfinite(scores.values)]
     if not finite.size:
         return

@@ -186,8 +186,11 @@ class Course:
     @cached_property
     def quantities(self) -> dict[str, Quantity]:
         """What is kept of each trial's score: the goal, and what the models tell of a run."""
-        told = (trial.setup.reservoir.diagnosed for trial, _ in self._first_values)
-        diagnosed = {name: Quantity(label) for each in told for name, label in each.items()}
+        diagnosed = {
+            name: Quantity(label, model.diagnosed_units.get(name, "1"))
+            for model in (trial.setup.reservoir for trial, _ in self._first_values)
+            for name, label in model.diagnosed.items()
+        }
         return {self.goal.quantity: self.goal.meaning} | diagnosed
 
     @cached_property

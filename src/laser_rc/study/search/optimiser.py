@@ -10,6 +10,7 @@ from laser_rc.arrays import Floats
 _EVEN_SPREAD = 12**-0.5
 """The standard deviation of points that are spread evenly from 0 to 1."""
 _LEAST_SPREAD, _WIDEST_SPREAD = 0.25, 0.5
+_MOST_HURRY = 4
 
 
 def random_stream(*seeds: int) -> np.random.RandomState:
@@ -33,8 +34,9 @@ class Optimiser:
 
         options = {
             "popsize": population,
-            # Learns each number's own scale quickly, and their correlations slowly.
-            "CMA_diagonal_decoding": 1,
+            # Learns each number's own scale quickly, and their correlations slowly. Beside a mask,
+            # a few parameters decide the ranks until their scales have shrunk, so that is hurried.
+            "CMA_diagonal_decoding": min(max(2 * len(grains) / population, 1), _MOST_HURRY),
             "AdaptSigma": cma.sigma_adaptation.CMAAdaptSigmaCSA,
             # A number that settles must still try its neighbours, and an idle one not run away.
             "minstd": (_LEAST_SPREAD * grains).tolist(),

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
+from laser_rc.models import model_named
 from laser_rc.study.grids import Grids
 from laser_rc.study.search.history import History
 from laser_rc.study.search.space import Interval
@@ -16,7 +17,9 @@ from laser_rc.version import RELEASE
 def winning_parameters(history: History) -> dict[str, Any]:
     """All that it takes to run the winner: what was searched, and what the study fixes."""
     parameters = history.course.study_at(history.winner).parameters
-    dumped = parameters.model_dump(mode="json", exclude_unset=True, exclude_none=True)
+    # A study's parameters may be meant for other models too, which `simulate` would refuse.
+    own = set(model_named(parameters.given().get("model")).model_fields)
+    dumped = parameters.model_dump(mode="json", include=own, exclude_unset=True, exclude_none=True)
     return dict(sorted(dumped.items(), key=lambda item: isinstance(item[1], list)))
 
 
