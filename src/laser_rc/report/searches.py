@@ -73,7 +73,7 @@ def summarise_search(history: History, fresh: xr.Dataset) -> Summary:
     return summary | {
         "parameters": [_row(history, name) for name in course.space.parts],
         "goal": f"{course.goal.best} {course.goal.meaning.label}",
-        "runs": course.runs,
+        "runs": sum(len(each.points) for each in history.rounds) * course.measure.replicates,
         "generations": course.generations,
         "inputs": fresh.sizes.get("input_seed", 0),
         "seeds": fresh.sizes["seed"],
