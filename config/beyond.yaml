@@ -86,4 +86,5 @@ figures:
   memory_against_delay:
     title: Memory collapses wherever the delay and the input period have a large common divisor.
     width: 180
+    height: 90
     panels: [{sweep: resonances, curves: true}]
