@@ -27,7 +27,7 @@ searches:
         delay_ratio: &delay {low: 1, high: 2.5, step: 0.015625} # whole slots: 3 to 8 m of fibre
         mask: &mask {low: -1, high: 1}
     task: narma10
-    runs: 8000
+    runs: 10000
   far_ahead: {<<: *paper, task: far_ahead, runs: 1280}
   channel: {<<: *paper, task: channel, runs: 1280}
   memory: {<<: *paper, task: memory, runs: 1280}
@@ -56,7 +56,7 @@ searches:
         delay_ratio: *delay # 0.3 to 0.8 m of fibre
         mask: *mask
     task: narma10
-    runs: 8000
+    runs: 10000
   coherent_far_ahead: {<<: *coherent, task: far_ahead, runs: 1280}
   coherent_channel: {<<: *coherent, task: channel, runs: 1280}
   coherent_memory: {<<: *coherent, task: memory, runs: 1280}
