@@ -3,8 +3,9 @@
 Errors are in units of the contract's tolerance, so 1 is the limit.
 """
 
-import sys
+from functools import partial
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -12,10 +13,6 @@ from matplotlib.figure import Figure
 
 from benchmarks.timing import best_time
 from laser_rc import simulate
-from laser_rc.arrays import Extent
-from laser_rc.models.counting import Laser
-from laser_rc.models.counting.engines import Batch
-from laser_rc.models.counting.stepping import choose_shape
 from tests import contract
 
 CASES = list(contract.reference_cases())
@@ -35,14 +32,15 @@ def error_and_cost(engine, steps, runs):
     """At the base point under constant pump, with a forced step. Costs are per 28.4 µs."""
     base = {"p_dc": 2.5, "eta": 0.2, "amplitude": 0, "detector": "instant"}
     samples, laser, expected = next(c for c in CASES if all(c[1][k] == base[k] for k in base))
-    lasers = [Laser(**laser, engine=engine, seed=seed) for seed in range(runs)]
-    u = np.zeros((samples, 1))
-    shape = choose_shape(lasers[0], Extent.of(u))._replace(steps=steps, delay_steps=64 * steps)
-    responses = np.empty((runs, samples, 64), np.float32)
-    simulate(u[:1], engine=engine, seed=range(runs))  # compiles
-    seconds = best_time(
-        lambda: list(Batch(lasers, [shape] * runs).advance([u] * runs, responses)), 1 + (runs > 16)
-    )
+    u = np.zeros(samples)
+    shape = contract.shape(samples, **laser, engine=engine)
+    forced = shape._replace(steps=steps, delay_steps=64 * steps)
+    found = []
+    with patch("laser_rc.models.counting.laser.choose_shape", return_value=forced):
+        run = partial(simulate, engine=engine, seed=range(runs), threads=1, **laser)
+        run(u[:1])  # compiles
+        seconds = best_time(lambda: found.append(run(u).values), 1 + (runs > 16))
+    responses = found[0]
     table = contract.errors(contract.summarise(contract.tabulate(responses, False)), expected)
     worst = table.iloc[table.error.abs().argmax()]
     return seconds / runs * 7100 / samples, abs(worst.error), worst.noise
@@ -65,16 +63,12 @@ def plot():
     figure.savefig(Path(__file__).parents[1] / "docs/images/error-against-cost.png", dpi=130)
 
 
-def main(lasers=150):
-    report("reference", [contract.errors(contract.measure(n, 128, **c), e) for n, c, e in CASES])
-    tables = []
-    for seed in range(1000, 1000 + int(lasers)):
-        samples, laser = 3000, contract.comparable_laser(seed, 3000, seconds=0.3)
-        exact = contract.measure(samples, 16, engine="exact", **laser)
-        tables.append(contract.errors(contract.measure(samples, 64, **laser), exact))
-    report(f"{lasers} random lasers", tables)
+def main():
+    tables = {"responses": CASES} | {n: contract.device_cases(n) for n in ("devices", "coherent")}
+    for name, cases in tables.items():
+        report(name, [contract.errors(contract.measure(n, 128, **c), e) for n, c, e in cases])
     plot()
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()

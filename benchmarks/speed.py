@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import laser_rc
-from benchmarks import peers
+from benchmarks import coherent, peers
 from benchmarks.cases import CASES, LASERS, MIXES, U
 from benchmarks.timing import SNAKEMAKE, best_time, fresh_lab, python_output, show, time_process
 from laser_rc.study.grids import Grids
@@ -104,6 +104,8 @@ def main():
     exact = best_time(lambda: laser_rc.simulate(U[:250], engine="exact")) * len(U) / 250
     print(f"\nOne run: rebop T = {t:.1f} s, bioscrape {delayed:.0f} s, our exact {exact:.1f} s\n")
     show_runs(t)
+    print()
+    coherent.main()
     print()
     with fresh_lab() as lab:
         show_studies(t, lab)

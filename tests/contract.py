@@ -1,5 +1,6 @@
 """The accuracy contract: its statistics, its tolerances, and lasers to try it on."""
 
+import json
 from pathlib import Path
 
 import numpy as np
@@ -7,9 +8,11 @@ import pandas as pd
 
 from laser_rc import simulate
 from laser_rc.arrays import Extent
+from laser_rc.models import model_named, read_model
 from laser_rc.models.counting import Laser
 from laser_rc.models.counting.stepping import choose_shape
-from laser_rc.validation import InputError
+from laser_rc.models.engines.pilot import Pilot, fly
+from laser_rc.validation import InputError, validated
 
 TOLERANCES = pd.Series(
     {"mean": 0.01, "std": 0.02, "corr_node": 0.02, "corr_delay": 0.02, "nmse": 0.05}
@@ -19,6 +22,8 @@ RESOLVED = 0.25
 """A standard error of this share of the tolerance shows an error of the tolerance's size."""
 WARMUP = 100
 DETECTORS = ["instant", "integrate", "photodiode"]
+EXAMPLES = Path(__file__).parents[1] / "config" / "examples"
+QUANTUM_DOT = {"python": f"{EXAMPLES}/quantum_dot.py:quantum_dot"}
 
 
 def two_tones(samples):
@@ -59,8 +64,13 @@ def measure(samples, runs, **laser):
     return summarise(run_statistics(samples, range(runs), **laser))
 
 
+def reservoir(model="counting", **laser):
+    model = read_model(model, Path())
+    return validated(model_named(model), laser | {"model": model})
+
+
 def layout(samples, **laser):
-    return Laser(**laser).layout(Extent.of(two_tones(samples)))
+    return reservoir(**laser).layout(Extent.of(two_tones(samples)))
 
 
 def shape(samples, **laser):
@@ -98,15 +108,28 @@ def reference_cases():
         yield laser.pop("samples"), laser, rows.set_index("statistic")[["value", "standard_error"]]
 
 
-def random_laser(rng):
-    """Parameters from dark to bright, with any detector. Some are past the model's limits."""
+def device_cases(name):
+    """`devices` or `coherent`, as `reference_cases` gives its table."""
+    table = pd.read_csv(Path(__file__).parent / "data" / f"{name}.csv")
+    for (given, samples, detector), rows in table.groupby(list(table.columns[:3]), sort=False):
+        laser = json.loads(given) | {"detector": detector}
+        laser["mask"] = np.cos(2.4 * np.arange(laser["nodes"]) ** 2)
+        yield samples, laser, rows.set_index("statistic")[["value", "standard_error"]]
 
+
+def _draws(rng):
     def between(low, high):
         return float(np.exp(rng.uniform(np.log(low), np.log(high))))
 
     def one_of(*choices):
         return choices[rng.integers(len(choices))]
 
+    return between, one_of
+
+
+def random_laser(rng):
+    """Parameters from dark to bright, with any detector. Some are past the model's limits."""
+    between, one_of = _draws(rng)
     k, beta = between(2e10, 5e11), one_of(between(1e-5, 1), between(0.003, 1), between(0.1, 1))
     g, spacing = k / between(5, 500), between(0.3, 30) / k
     one_carrier = beta * g / k
@@ -132,14 +155,72 @@ def random_laser(rng):
             "bandwidth": between(0.02, 5) / spacing,
             "efficiency": one_of(1, between(0.05, 1)),
         }
+    if rng.random() < 0.4:
+        laser["transparency"] = between(0.05, 10) / one_carrier
+        laser["nonradiative_decay"] = one_of(0, between(0.1, 10) * g)
     return laser
 
 
-def random_lasers(seed, samples):
+def random_coherent_laser(rng):
+    """From a nanolaser to an edge emitter, solitary, fed back or injected."""
+    between, one_of = _draws(rng)
+    k, beta, alpha = between(5e10, 6e11), between(1e-5, 0.1), one_of(0, rng.uniform(1, 5))
+    g, p_dc = k / between(40, 1000), one_of(between(0.5, 1.1), between(1.02, 1.5), between(1, 4))
+    transparency = one_of(0, between(0.3, 4) * k / (beta * g))
+    relaxation = np.sqrt(g * (k + beta * g * transparency) * max(p_dc - 1, 0.05))
+    photons = 1 + max(p_dc - 1, 0.05) * (1 / beta + g * transparency / k)
+    laser = {
+        "model": "coherent",
+        "beta": beta,
+        "cavity_decay": k,
+        "carrier_decay": g,
+        "transparency": transparency,
+        "nonradiative_decay": one_of(0, between(0.1, 2) * g),
+        "alpha": alpha,
+        "gain_compression": one_of(0, between(1e-4, 0.05) / photons),
+        "p_dc": p_dc,
+        "nodes": int(rng.integers(3, 17)),
+        "node_spacing": between(0.2, 3) / relaxation,
+        "delay_ratio": one_of(1, rng.uniform(0.5, 3)),
+        "gamma": 1,
+        "amplitude": one_of(0, between(0.1, 2) * p_dc),
+        "detector": one_of(*DETECTORS),
+        "mask_seed": int(rng.integers(1000)),
+    }
+    if rng.random() < 0.7:
+        laser["feedback_rate"] = between(0.02, 2) * relaxation
+        laser["feedback_phase"] = rng.uniform(0, 2 * np.pi)
+    if rng.random() < 0.5:
+        laser["injection_rate"] = between(0.1, 2) * relaxation
+        laser["injection_photons"] = between(0.1, 5) * photons
+        laser["detuning"] = rng.uniform(-2, 1) * relaxation / (2 * np.pi)
+        laser["drive"] = one_of("pump", "intensity", "phase")
+    if rng.random() < 0.15:
+        laser["bandwidth"] = between(0.02, 5) / laser["node_spacing"]
+    return laser
+
+
+def random_quantum_dot(rng):
+    between, one_of = _draws(rng)
+    return {
+        "model": QUANTUM_DOT,
+        "pump": between(3e9, 6e11),
+        "emitters": int(rng.integers(1, 10)),
+        "fed_back": one_of(0, rng.uniform(0.1, 0.8)),
+        "nodes": int(rng.integers(3, 9)),
+        "node_spacing": between(5e-12, 1e-10),
+        "delay_ratio": one_of(1, rng.uniform(0.5, 3)),
+        "amplitude": one_of(0, between(0.5, 3)),
+        "detector": one_of(*DETECTORS),
+        "mask_seed": int(rng.integers(1000)),
+    }
+
+
+def random_lasers(seed, samples, draw=random_laser):
     """Random lasers that are valid, without end."""
     rng = np.random.default_rng(seed)
     while True:
-        laser = random_laser(rng)
+        laser = draw(rng)
         try:
             layout(samples, **laser)
         except InputError:
@@ -147,11 +228,24 @@ def random_lasers(seed, samples):
         yield laser
 
 
-def comparable_laser(seed, samples, seconds):
-    """A random laser that has light to measure and costs `exact` under `seconds`."""
+def reference_for(samples, **laser):
+    """What `fast` is held to: every event in turn, or for a field, steps a quarter as long."""
+    if laser.get("model") != "coherent":
+        return laser | {"engine": "exact"}
+    return laser | {"time_step": laser["node_spacing"] / (4 * piloted_steps(samples, **laser))}
+
+
+def piloted_steps(samples, **laser):
+    pilot = Pilot.of(reservoir(**laser), Extent.of(two_tones(samples)))
+    list(fly([pilot]))
+    return pilot.steps
+
+
+def comparable_laser(seed, samples, seconds, draw=random_laser):
+    """A random laser that has light to measure, and whose reference costs under `seconds`."""
 
     def suits(laser):
-        lit = laser["p_dc"] + laser["amplitude"] / 8 > 0.01
-        return lit and layout(samples, engine="exact", **laser).seconds < seconds
+        lit = laser.get("p_dc", 1) + laser["amplitude"] / 8 > 0.01
+        return lit and layout(samples, **reference_for(samples, **laser)).seconds < seconds
 
-    return next(filter(suits, random_lasers(seed, samples)))
+    return next(filter(suits, random_lasers(seed, samples, draw)))

@@ -4,7 +4,15 @@ import numba
 import numpy as np
 
 from laser_rc.kernels.lanes import load, maximum, minimum, store, where
-from laser_rc.kernels.variates import WAIT, bell, fraction, next_event, small_poisson, uniform
+from laser_rc.kernels.variates import (
+    WAIT,
+    bell,
+    fraction,
+    next_event,
+    normal,
+    small_poisson,
+    uniform,
+)
 
 _OPEN_UNIT = (1e-30, 1 - 2.0**-23)
 RANGES = {
@@ -13,6 +21,7 @@ RANGES = {
     "bell": (-3, 3),
     "poisson of mean 100": (0, 6),
     "poisson of mean 0": (0, 0),
+    "normal": (-2.38, 2.38),
     **{f"fraction {which}": _OPEN_UNIT for which in range(7)},
     **{f"uniform {which}": (-(2.0**31), 2.0**31) for which in range(7)},
 }
@@ -28,9 +37,10 @@ def _scan(first, rows, lowest, highest):
         store(values, 2, bell(word))
         store(values, 3, small_poisson(choice * 0.0 + 100.0, fraction(word, 6)))
         store(values, 4, small_poisson(choice * 0.0, fraction(word, 6)))
+        store(values, 5, normal(word, 3))
         for which in range(7):
-            store(values, 5 + which, fraction(word, which))
-            store(values, 12 + which, uniform(word, which))
+            store(values, 6 + which, fraction(word, which))
+            store(values, 13 + which, uniform(word, which))
         for row in range(len(values)):
             value = load(values, row, 16)
             value = where(value > -np.inf, value, -np.inf)  # so that NaN shows

@@ -24,6 +24,7 @@ LANE_STEPS, COUNTED_RUNS = 1e11, 128
 SECONDS_PER_COUNT, SECONDS_PER_CHECKED_VALUE = 0.3, 2e-8
 COMPARED_LASERS, SECONDS_PER_COMPARISON = 100, 2.5
 SAMPLES = 3000
+PARTS = ["variates", "counts", "contract", "coherent", "own", "reference"]
 HUNG_AFTER = 1800  # seconds
 
 
@@ -70,21 +71,19 @@ def _judged(table, laser, tolerances=1):
     return Outcome(fault, errors=table)
 
 
-def check_contract(seed):
+def check_contract(seed, draw):
     """Add seeds until the errors are resolved. One that may be too large gets many more."""
-    laser = contract.comparable_laser(seed, SAMPLES, SECONDS_PER_COMPARISON / 16)
-    runs = {"fast": 32, "exact": 16}
-    layouts = {engine: contract.layout(SAMPLES, engine=engine, **laser) for engine in runs}
-    cost = sum(layouts[engine].seconds * runs[engine] for engine in runs) + 0.1
-    found = {engine: [] for engine in runs}
+    laser = contract.comparable_laser(seed, SAMPLES, SECONDS_PER_COMPARISON / 16, draw)
+    reference = contract.reference_for(SAMPLES, **laser)
+    sides = [(laser, 32), (reference, 16 if "engine" in reference else 32)]
+    cost = sum(contract.layout(SAMPLES, **each).seconds * runs for each, runs in sides) + 0.1
+    found = [], []
     for turn in range(1, math.ceil(8 * SECONDS_PER_COMPARISON / cost) + 1):
-        for engine, count in runs.items():
-            first = (2 * turn + (engine == "exact")) * 32
-            seeds = range(first, first + count)
-            found[engine].append(
-                contract.run_statistics(SAMPLES, seeds, engine=engine, threads=1, **laser)
-            )
-        table = contract.errors(*(contract.summarise(pd.concat(found[e])) for e in runs))
+        for side, (each, runs) in enumerate(sides):
+            first = (2 * turn + side) * 32
+            seeds = range(first, first + runs)
+            found[side].append(contract.run_statistics(SAMPLES, seeds, threads=1, **each))
+        table = contract.errors(*(contract.summarise(pd.concat(each)) for each in found))
         resolved = table.noise <= contract.RESOLVED
         suspect = (table.error.abs() > 1) & (table.error.abs() > 2 * table.noise)
         spent = (turn + 1) * cost > SECONDS_PER_COMPARISON
@@ -134,7 +133,11 @@ def _parts(size, seed):
     return {
         "variates": [(check_variates,)],
         "counts": list(_lasers_to_count(seed, size * LANE_STEPS)),
-        "contract": [(check_contract, [seed, 1, index]) for index in compared],
+        "contract": [(check_contract, [seed, 1, i], contract.random_laser) for i in compared],
+        "coherent": [
+            (check_contract, [seed, 2, i], contract.random_coherent_laser) for i in compared
+        ],
+        "own": [(check_contract, [seed, 3, i], contract.random_quantum_dot) for i in compared[::5]],
         "reference": rows[: math.ceil(size * len(rows))],
     }
 
@@ -144,7 +147,7 @@ def main():
     parser.add_argument("--size", type=float, default=1, help="1 is 1e11 lane-steps")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--cores", type=int, default=usable_cores())
-    parser.add_argument("--only", choices=["variates", "counts", "contract", "reference"])
+    parser.add_argument("--only", choices=PARTS)
     options = parser.parse_args()
     with ProcessPoolExecutor(options.cores) as pool:
         faults = [

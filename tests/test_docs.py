@@ -32,11 +32,21 @@ def test_commands_and_python__run_as_written(lab, monkeypatch):
     assert names["search"].best_score_ > 0
 
 
-@pytest.mark.parametrize("study", blocks("studies.md", "yaml"), ids=lambda text: text.split()[-1])
+@pytest.mark.parametrize(
+    "study",
+    blocks("studies.md", "yaml") + blocks("lasers.md", "yaml"),
+    ids=lambda text: text.split()[-1],
+)
 def test_study__runs_as_written(lab, study):
     shutil.copy(ROOT / "config/examples/trace.csv", lab.folder)
     for found in lab.compute(study).values():
         assert np.isfinite(found[found.attrs["measure"]]).all()
+
+
+def test_equations_page__runs_as_written(lab):
+    (lab.folder / "two_level.py").write_text(*blocks("equations.md", "python"))
+    memory = lab.compute(*blocks("equations.md", "yaml"))["memory"].memory_capacity.mean("seed")
+    assert (memory.sel(fed_back=0.5) > memory.sel(fed_back=0)).all()
 
 
 def test_searches__run_as_written(lab, monkeypatch):

@@ -29,9 +29,9 @@ def fingerprint(engine):
 
 FINGERPRINTS = {
     "fast": "2eba0fd6ce674407",
-    "rate-equations": "b956f19c1ef6026a",
-    "exact": "f161a782faccc84b",
-    "recurrence": "c7fd528e5d0fa720",
+    "rate-equations": "6cc0d4f84f877ee5",
+    "exact": "0835e9e9d7a4d6ad",
+    "recurrence": "5a654b2c48370e1b",
 }
 
 

@@ -13,7 +13,8 @@ from laser_rc.models.device import Device
 from laser_rc.models.simulated import whole_steps
 from laser_rc.validation import ANY_CASE, InputError, Number, described
 
-FEWEST_CARRIERS = 100
+FEWEST_AT_THRESHOLD, FEWEST_ABOVE_TRANSPARENCY, FEWEST_PRESENT = 150, 40, 15
+"""With fewer carriers, Gaussian noise leaves the counting model by more than the contract."""
 _LIKELY_RADIANS_PER_STEP = 0.125
 
 
@@ -92,13 +93,22 @@ class CoherentLaser(Device):
         steps = whole_steps(self.node_spacing * rate / _LIKELY_RADIANS_PER_STEP)
         return max(self.fewest_steps, steps)
 
+    def _check_carriers(self, extent: Extent) -> None:
+        threshold = self.threshold_carriers
+        for carriers, fewest, where in (
+            (threshold, FEWEST_AT_THRESHOLD, "at threshold"),
+            (threshold - self.transparency, FEWEST_ABOVE_TRANSPARENCY, "above transparency"),
+            (threshold * self.usual_pump(extent), FEWEST_PRESENT, "at its usual pump"),
+        ):
+            if 0 < carriers < fewest:
+                raise InputError(
+                    f"the laser has {carriers:.3g} carriers {where}, and a field with Gaussian "
+                    f"noise is right only with {fewest} or more; use model: counting"
+                )
+
     def layout(self, extent: Extent) -> Layout:
         self.check_size(extent)
         self.check_count(extent)
-        carriers = self.threshold_carriers * min(1.0, self.usual_pump(extent))
-        if self.engine == "fast" and carriers < FEWEST_CARRIERS:
-            raise InputError(
-                f"the laser would have about {carriers:.2g} carriers, and a field with Gaussian "
-                f"noise is right only with {FEWEST_CARRIERS} or more; use model: counting"
-            )
+        if self.engine == "fast":
+            self._check_carriers(extent)
         return self.estimate_layout(extent, self.guess_steps(extent))

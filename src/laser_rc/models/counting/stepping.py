@@ -26,6 +26,7 @@ _RECURRENCE_STEPS_PER_LEAP = 100
 _FEWEST_AT_THRESHOLD, _FEWEST_PRESENT = 20, 4  # carriers
 _MOST_EVENTS_PER_STEP = 100
 _EVENTS_PER_LEAP = 5.0  # which take as long as one leap of a dim laser
+_FEWEST_GOING = 1.8  # photons that leave or are absorbed in a step
 _FEWEST_ROUNDED, _MOST_LEAVING_ONE_BY_ONE = 6, 1000
 
 
@@ -100,13 +101,15 @@ def delay_in_steps(laser: Laser, steps: int) -> float:
 
 def dim_below(laser: Laser, steps: int) -> float:
     """A lane with fewer photons takes exact events: too few happen in a step for a leap."""
-    loss = laser.cavity_decay * (laser.node_spacing / steps)
-    leaving = 1.8 + 4.5 * laser.eta
-    if laser.detector == "photodiode" and laser.counts_photons:
+    step = laser.node_spacing / steps
+    loss = laser.cavity_decay * step
+    leaving = _FEWEST_GOING + 4.5 * laser.eta if laser.eta else 0.0
+    if laser.detector != "instant" and laser.counts_photons:
         # Rounding a leap's count to whole photons would show in a slot that gets few.
         needed = _FEWEST_ROUNDED / (steps * (1 - laser.eta))
-        leaving = max(leaving, min(needed, _MOST_LEAVING_ONE_BY_ONE))
-    return max(3 + laser.eta, leaving / loss)
+        most = _MOST_LEAVING_ONE_BY_ONE if laser.detector == "photodiode" else _FEWEST_GOING
+        leaving = max(leaving, min(needed, most))
+    return max(3 + laser.eta, leaving / loss, _FEWEST_GOING / (loss + laser.absorption * step))
 
 
 def _choose_method(laser: Laser, extent: Extent) -> tuple[str, float]:
