@@ -1,14 +1,13 @@
 """Runs take turns in the lanes: when one ends, the next takes its place."""
 
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from laser_rc.kernels.lane_loop import LaneLoop, by_address, go_round
-from laser_rc.kernels.lanes import PART
 from laser_rc.kernels.streams import GENERATOR_ROWS
 from laser_rc.kernels.tables import lane_table
 
@@ -29,14 +28,10 @@ class LaneRun(NamedTuple):
 
 
 class Pool:
-    """`compile_kernel` takes the number of lanes. `idle` is the column of a lane without a run."""
+    """`kernel` must have `width` lanes. `idle` is the column of a lane without a run."""
 
-    def __init__(
-        self, runs: Sequence[LaneRun], compile_kernel: Callable[[int], Any], idle: Floats
-    ) -> None:
-        self._runs, self._idle = runs, idle
-        self._width = PART if len(runs) <= PART else 2 * PART
-        self._kernel = compile_kernel(self._width)
+    def __init__(self, runs: Sequence[LaneRun], kernel: Any, width: int, idle: Floats) -> None:
+        self._runs, self._kernel, self._width, self._idle = runs, kernel, width, idle
         lines = len(runs[0].in_flight)
         longest = max([1, *(len(values) for run in runs for values in run.in_flight)])
         self._table, self._words, self._ring, self._tile = (

@@ -134,12 +134,6 @@ class Device(Simulated):
         share = drive.clipped_share(self, self.p_dc, u.reshape(len(u), -1))
         return {"clipped_share": share if self.drives_pump else 0.0}
 
-    def output_rate(self, responses: Floats) -> float:
-        """The photons that leave for good in a second."""
-        leaving = float(responses.mean(dtype=float)) / self.efficiency
-        leaving *= self.cavity_decay if self.detector == "instant" else 1 / self.node_spacing
-        return leaving if self.detector == "photodiode" else leaving * self.escaping
-
     def pumped_per_sample(self, u: Floats) -> float:
         pump = drive.clipped_mean(self, self.p_dc, u) if self.drives_pump else self.p_dc
         return pump * self.threshold_pump * self.nodes * self.node_spacing

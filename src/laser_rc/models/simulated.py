@@ -163,6 +163,11 @@ class Simulated(Slotted):
             return 1
         return min(12.0, 1 + 3 * math.sqrt(2 * math.pi * self.bandwidth * self.node_spacing))
 
+    @property
+    def caution(self) -> float:
+        """How many times the pilot's usual steps it needs, where small errors are magnified."""
+        return 1.0
+
     def guess_steps(self, extent: Extent) -> int:
         """Where the pilot starts from."""
         return self.fewest_steps

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, lru_cache
 from itertools import tee
+from operator import or_
 from typing import Any
 
 from threadpoolctl import ThreadpoolController
@@ -28,20 +29,17 @@ def _prepare(scoring: Scoring) -> BatchScorer:
         options = {"counts": reservoir.counts_photons, "seed": reservoir.seed}
         return Run(reservoir, detect(responses, readout, training=data.task.training, **options))  # type: ignore[arg-type]
 
-    def whatever_is_measured(run: Run) -> Score:
-        reservoir, responses = run
-        found: Score = {**reservoir.diagnostics(data.input)}
-        if scoring.wavelength:
-            found |= energies(reservoir, data, responses, scoring.wavelength)
-        return found
-
     def score(given: Iterable[Sequence[Run]], finish: Finish) -> list[Score]:
         trials, in_turn = tee(given)  # one at a time, as the job may stop between them
         scores = measure(([detected(run) for run in runs] for runs in in_turn), finish)
-        return [
-            {name: found[name] for name in quantities} | whatever_is_measured(runs[0])
-            for runs, found in zip(trials, scores, strict=True)
+        firsts = [runs[0] for runs in trials]
+        kept = [
+            {name: found[name] for name in quantities} | run.reservoir.diagnostics(data.input)
+            for run, found in zip(firsts, scores, strict=True)
         ]
+        if scoring.wavelength:
+            return list(map(or_, kept, energies(firsts, data, scoring.wavelength, finish)))
+        return kept
 
     return score
 

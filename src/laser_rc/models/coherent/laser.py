@@ -81,6 +81,14 @@ class CoherentLaser(Device):
     def identity(self) -> Mapping[str, Any]:
         return {**super().identity(), "model": self.model}
 
+    @property
+    def caution(self) -> float:
+        """Near threshold, the light is the small excess of what feedback makes of the gain."""
+        lowering = 2 * self.feedback_rate / (self.cavity_decay + self.absorption)
+        rounding = math.sqrt(self.cavity_decay / self.threshold_pump)
+        magnified = lowering / (abs(self.p_dc - 1 + lowering) + rounding)
+        return math.sqrt(min(max(magnified * math.sqrt(1 + self.alpha * self.alpha), 1), 16))
+
     def guess_steps(self, extent: Extent) -> int:
         pump, swing = self.usual_pump(extent), math.hypot(1, self.alpha)
         photons = self.steady_photons(pump)
@@ -90,7 +98,7 @@ class CoherentLaser(Device):
         rate = swing * (0.5 * relaxation + renewal + self.feedback_rate)
         if self.has_injection:
             rate += math.pi * abs(self.detuning) + self.injection_rate
-        steps = whole_steps(self.node_spacing * rate / _LIKELY_RADIANS_PER_STEP)
+        steps = whole_steps(self.node_spacing * rate * self.caution / _LIKELY_RADIANS_PER_STEP)
         return max(self.fewest_steps, steps)
 
     def _check_carriers(self, extent: Extent) -> None:

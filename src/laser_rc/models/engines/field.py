@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from functools import cache, partial
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,6 @@ from laser_rc.arrays import Extent, Floats
 from laser_rc.equations.heun import heun
 from laser_rc.equations.numbers import operand
 from laser_rc.equations.system import Equations, parameter
-from laser_rc.kernels.pool import Pool
 from laser_rc.models.engines.lane_kernel import LaneProgram
 from laser_rc.models.engines.on_lanes import check_state, lane_run
 from laser_rc.models.engines.pilot import find_steppings
@@ -42,7 +41,7 @@ def record_field(
     stepping = Stepping(readings * math.ceil(usual.steps / readings), readings)
     program, first = _program(laser.system, laser.method == "langevin"), laser.swing(u[:1]).item(0)
     runs = [lane_run(program, laser, stepping, first, **{_IN_PHASE: part}) for part in (1, 0)]
-    pool = Pool(runs, partial(program.compile, False), program.idle)
+    pool = program.pool(runs)
     length = max(1, PIECE_SLOTS // (laser.nodes * readings))
     for start in range(0, len(u), length):
         real = np.repeat(laser.swing(u[start : start + length]).astype(np.float32), readings)

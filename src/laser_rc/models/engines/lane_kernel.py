@@ -1,6 +1,6 @@
 """Compile a program for lanes: its terms become source, inside one time loop."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from enum import IntEnum
 from functools import cache
 from typing import Any
@@ -16,10 +16,12 @@ from laser_rc.equations.terms import Operand, Pace, Term, as_source, define, eva
 from laser_rc.kernels import elementary, lanes, streams, variates
 from laser_rc.kernels.compiling import inlined, kernel
 from laser_rc.kernels.lanes import align_stack, any_lane, load, store, where
+from laser_rc.kernels.pool import LaneRun, Pool
 from laser_rc.kernels.streams import exchange, load_generator, next_row, store_rows
 from laser_rc.kernels.variates import event_stream, poisson
+from laser_rc.models.simulated import LANES
 
-_FUNCTIONS = {**vars(lanes), **vars(elementary), **vars(streams), **vars(variates)}
+_FUNCTIONS = {**vars(lanes), **vars(elementary), **vars(streams), **vars(variates), "LANES": LANES}
 _VARIATES_PER_WORD = 4
 _MOST_REPEATS = 2**14
 
@@ -64,7 +66,7 @@ class LaneProgram:
 
     def _constant(self, value: Operand) -> str:
         row = self.probes.stop + self._constants.setdefault(value, len(self._constants))
-        return f"load(table, {row}, WIDTH)"
+        return f"load(table, {row}, LANES)"
 
     def _in_slot(self, term: Term) -> str | None:
         if term.pace == Pace.NEVER:
@@ -103,11 +105,11 @@ class LaneProgram:
             yield f"noise{noise.name} = normal(word, {number % _VARIATES_PER_WORD})"
         for line in range(count := len(program.lines)):
             place = f"newest, {line}, {count}, delays[{line}]"
-            yield f"read{line} = read_line(ring, words, {place}, WIDTH)"
+            yield f"read{line} = read_line(ring, words, {place}, LANES)"
 
         lines, names = self._compute(program.probes.values(), "p")
         for row, name in enumerate(names, self.probes.start):
-            lines.append(f"store(table, {row}, load(table, {row}, WIDTH) + {name})")
+            lines.append(f"store(table, {row}, load(table, {row}, LANES) + {name})")
         yield from _block("if probing:", lines)
 
         yield from self._update(program.first, "f")
@@ -138,7 +140,7 @@ class LaneProgram:
         )
         begin = unpack, *lines, *clear, f"return {carried}, {_listed(names)}"
         rows = range(self.carried.start, self.carried.stop)
-        loads = _listed(f"load(table, {row}, WIDTH)" for row in rows)
+        loads = _listed(f"load(table, {row}, LANES)" for row in rows)
         return (
             ("restore", "table", (f"return {loads}",)),
             ("begin_slot", "table, carried, drive, begins", begin),
@@ -146,8 +148,10 @@ class LaneProgram:
             ("read", "table, carried, held", read),
         )
 
-    def compile(self, draws_photons: bool, width: int) -> Callable[..., Any]:
-        return _compile(self._sources, len(self.program.lines), draws_photons, width)
+    def pool(self, runs: Sequence[LaneRun], draws_photons: bool = False) -> Pool:
+        """Always of full width, so that a pilot and its runs need one compilation."""
+        compiled = _compile(self._sources, len(self.program.lines), draws_photons)
+        return Pool(runs, compiled, LANES, self.idle)
 
 
 def _listed(names: Iterable[str | None]) -> str:
@@ -159,10 +163,11 @@ def _block(header: str, lines: list[str]) -> list[str]:
 
 
 @cache
-def _compile(sources: Any, lines: int, draws_photons: bool, width: int) -> Callable[..., Any]:
+def _compile(sources: Any, lines: int, draws_photons: bool) -> Callable[..., Any]:
     """With `draws_photons`, a reading is the mean of a Poisson count."""
+    variant = digest(repr((sources, lines, draws_photons)))
     restore, begin_slot, step, read = (
-        inlined(define(name, arguments, body, _FUNCTIONS | {"WIDTH": width}))
+        inlined(define(f"{name}_{variant}", arguments, body, _FUNCTIONS))
         for name, arguments, body in sources
     )
 
@@ -177,20 +182,20 @@ def _compile(sources: Any, lines: int, draws_photons: bool, width: int) -> Calla
         steps: int,
     ) -> None:
         align_stack()
-        generator = load_generator(words, width)
-        steps_left = load(table, Row.STEPS_LEFT.value, width)
-        drive = load(table, Row.DRIVE.value, width)
+        generator = load_generator(words, LANES)
+        steps_left = load(table, Row.STEPS_LEFT.value, LANES)
+        drive = load(table, Row.DRIVE.value, LANES)
         carried, held = begin_slot(table, restore(table), drive, steps_left < 0.5)
-        probing, some_slot_ended = any_lane(load(table, Row.PROBING.value, width) > 0.0), True
+        probing, some_slot_ended = any_lane(load(table, Row.PROBING.value, LANES) > 0.0), True
         for done in range(0, steps, len(tile)):
             rows = min(len(tile), steps - done)
             exchange(tile, rows, slots, done, False)
             for row in range(rows):
                 if some_slot_ended:
                     begins = steps_left < 0.5
-                    drive = where(begins, load(tile, row, width), drive)
+                    drive = where(begins, load(tile, row, LANES), drive)
                     steps_left = where(
-                        begins, load(table, Row.STEPS_PER_SLOT.value, width), steps_left
+                        begins, load(table, Row.STEPS_PER_SLOT.value, LANES), steps_left
                     )
                     carried, held = begin_slot(table, carried, drive, begins)
                 carried, generator, word = step(
@@ -211,4 +216,4 @@ def _compile(sources: Any, lines: int, draws_photons: bool, width: int) -> Calla
         store(table, Row.STEPS_LEFT.value, steps_left)
         store(table, Row.DRIVE.value, drive)
 
-    return kernel(advance, f"-{digest(repr((sources, lines, draws_photons, width)))}")
+    return kernel(advance, f"-{variant}")

@@ -10,7 +10,7 @@ from laser_rc.equations.heun import heun
 from laser_rc.equations.jumps import jumps
 from laser_rc.equations.system import Equations
 from laser_rc.kernels.lane_loop import LaneLoop
-from laser_rc.kernels.pool import LaneRun, Pool
+from laser_rc.kernels.pool import LaneRun
 from laser_rc.models.drive import noise_seed
 from laser_rc.models.engines.batch import Engine, Feed
 from laser_rc.models.engines.lane_kernel import LaneProgram
@@ -45,10 +45,6 @@ def lane_run(
     return LaneRun(column, noise_seed(laser).generate_state(4), per_bin, in_flight)
 
 
-def pool_of(program: LaneProgram, laser: Simulated, runs: Sequence[LaneRun]) -> Pool:
-    return Pool(runs, partial(program.compile, laser.draws_photons), program.idle)
-
-
 def check_state(program: LaneProgram, laser: Simulated, run: LaneRun, steps: int) -> None:
     """Refuses a state that would give wrong responses."""
     state = run.column[program.carried]
@@ -69,7 +65,7 @@ def lane_engine(
 ) -> Engine:
     program = program_of(lasers[0])
     runs = list(map(partial(lane_run, program), lasers, steppings, first_drives))
-    pool = pool_of(program, lasers[0], runs)
+    pool = program.pool(runs, lasers[0].draws_photons)
 
     def advance(
         pieces: Sequence[Iterator[Floats]], closed: LaneLoop | None = None

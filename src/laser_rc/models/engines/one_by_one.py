@@ -72,7 +72,11 @@ class _Table:
 
 @cache
 def _compile(sources: Any, size: int, lines: int, method: str) -> Any:
-    rates_of, light_of = (inlined(define("terms", _ARGUMENTS, s, _FUNCTIONS)) for s in sources)
+    variant = digest(repr((sources, size, lines)))
+    rates_of, light_of = (
+        inlined(define(f"{name}_{variant}", _ARGUMENTS, body, _FUNCTIONS))
+        for name, body in zip(("rates", "light"), sources, strict=True)
+    )
 
     def exact(
         model: Any,
@@ -157,9 +161,7 @@ def _compile(sources: Any, size: int, lines: int, method: str) -> Any:
             drives[slot], counts[size - 1] = light_of(counts, constants, drive), 0
         return now
 
-    return kernel(
-        exact if method == "exact" else recurrence, f"-{digest(repr((sources, size, lines)))}"
-    )
+    return kernel(exact if method == "exact" else recurrence, f"-{variant}")
 
 
 class _Exact:

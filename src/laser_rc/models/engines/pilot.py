@@ -14,7 +14,7 @@ import numpy as np
 from laser_rc.arrays import Extent, Floats
 from laser_rc.kernels.pool import LaneRun
 from laser_rc.models.engines.lane_kernel import LaneProgram, Row
-from laser_rc.models.engines.on_lanes import check_state, lane_run, pool_of, program_of
+from laser_rc.models.engines.on_lanes import check_state, lane_run, program_of
 from laser_rc.models.simulated import MAX_STEPS_PER_SLOT, PIECE_SLOTS, Simulated, Stepping
 from laser_rc.validation import InputError
 
@@ -59,7 +59,7 @@ class Pilot:
         self._runs += 1
         self.laser.check_probes(self.means)
         if np.isfinite(run.column).all():
-            refinement = program.program.refinement(self.means)
+            refinement = program.program.refinement(self.means) * self.laser.caution
         else:
             refinement, self._failures = math.inf, self._failures + 1
             if self._failures == _MOST_FAILURES or self.steps == MAX_STEPS_PER_SLOT:
@@ -117,7 +117,8 @@ def fly(pilots: Sequence[Pilot]) -> Iterator[None]:
         ]
         for run in runs:
             run.column[Row.PROBING] = 1
-        yield from pool_of(program, waiting[0].laser, runs).advance(list(map(_pieces, drives)))
+        pool = program.pool(runs, waiting[0].laser.draws_photons)
+        yield from pool.advance(list(map(_pieces, drives)))
         outcomes = zip(waiting, runs, drives, strict=True)
         waiting = [p for p, run, drive in outcomes if not p.is_settled_by(program, run, len(drive))]
 
