@@ -1,5 +1,5 @@
 # yaml-language-server: $schema=../study.schema.json
-# An edge emitter with optical feedback, driven through the phase of injected light.
+# An edge emitter with optical feedback, driven through the intensity of injected light.
 # The laser is the usual textbook one for the Lang–Kobayashi equations: a gain coefficient of
 # 8.4e-13 m³/s, transparency at 1.4e24 / m³, and lifetimes of 2.04 ns and 1.927 ps. A volume of
 # 1e-16 m³ turns those into the numbers below. The rest is chosen for this example.
@@ -13,9 +13,6 @@ parameters:
   transparency: 1.4e8
   alpha: 3
   p_dc: 1.05 # or a current; the threshold is 15.8 mA
-  nodes: 20
-  node_spacing: 100 ps
-  delay: 2.1 ns
 
 tasks:
   steady: {kind: constant, train: 1000, test: 100}
@@ -25,18 +22,21 @@ sweeps:
   route_to_chaos:
     task: steady
     measure: optical_spectrum
-    parameters: {p_dc: 1.11, feedback_phase: 50 deg}
+    parameters: {p_dc: 1.11, feedback_phase: 50 deg, delay: 1.5 ns, node_spacing: 400 ps, nodes: 20}
     axes:
       feedback_rate: [0, 0.5 / ns, 1.5 / ns]
   injected:
     task: narma10
     parameters:
-      drive: phase
-      amplitude: 3 # radians, per unit of gamma × mask × input
+      drive: intensity
+      amplitude: 1 # the injected intensity is 1 + amplitude × gamma × mask × input
       gain_compression: 2e-7
-      injection_rate: 12.43 / ns
-      injection_photons: 65600
+      injection_rate: 100 / ns
+      injection_photons: 1e5
       detector: photodiode
+      nodes: 32
+      node_spacing: 25 ps
+      delay_ratio: 1.41
     axes:
-      detuning: {start: -8 GHz, stop: 0 GHz, step: 2 GHz}
-      feedback_rate: [1 / ns, 3 / ns, 10 / ns]
+      detuning: {start: -30 GHz, stop: 0 GHz, step: 10 GHz}
+      feedback_rate: [10 / ns, 30 / ns, 50 / ns]

@@ -16,7 +16,7 @@ sweeps:
       emitters: [1, 5]
   two_lasers:
     task: recall
-    parameters: {model: {python: "two_lasers.py:two_lasers"}, amplitude: 4}
+    parameters: {model: {python: "two_lasers.py:two_lasers"}, beta: 1e-4, amplitude: 4}
     axes:
-      coupling: [1 / ns, 3 / ns, 10 / ns]
-      offset: [0 GHz, 2 GHz]
+      coupling: [3 / ns, 10 / ns, 30 / ns]
+      alpha: [0, 1, 3]

@@ -1,5 +1,6 @@
 """Numbers with units, as papers write them. Everything else in the package is plain SI."""
 
+import math
 import re
 from functools import cache, lru_cache
 from typing import Any
@@ -11,6 +12,7 @@ _NUMBER_AND_UNIT = re.compile(
 )
 _SIMPLE_UNIT = re.compile(r"/?\s*[^\W\d]+(\^-?\d)?(\s*[/* ]\s*[^\W\d]+(\^-?\d)?)*\s*")
 _EXAMPLES = {"s": "4 ns", "1/s": "2 / ns", "Hz": "4 GHz", "m": "1550 nm", "P_th": "12 mA"}
+_PREFIXES = dict(enumerate(["a", "f", "p", "n", "µ", "m", "", "k", "M", "G", "T"], -6))
 
 
 class Current(float):
@@ -84,3 +86,14 @@ def in_unit(text: str, unit: str) -> Any:
     # Fewer digits than a float has, so that 0.1 ns is the 1e-10 that one would type.
     value = float(f"{_registry().convert(number, given, wanted):.14g}")
     return Current(value) if unit == "P_th" else value
+
+
+def with_unit(value: Any, unit: str, digits: int = 6) -> str:
+    """As a study would give it, such as `4 ns`. Any value without such a unit stays as it is."""
+    if unit not in ("s", "1/s", "Hz", "A", "m", "W", "J") or not isinstance(value, float):
+        return str(value)
+    if unit == "1/s":
+        return f"{value / 1e9:.{digits}g} / ns"
+    size = float(f"{abs(value):.{digits}g}")
+    thousands = min(max(math.floor(math.log10(size) / 3), -6), 4) if 0 < size < math.inf else 0
+    return f"{value / 1000**thousands:.{digits}g} {_PREFIXES[thousands]}{unit}"

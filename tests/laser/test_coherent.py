@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 from scipy import stats
+from sklearn.base import clone
 
-from laser_rc import simulate
+from laser_rc import LaserReservoir, simulate
 from laser_rc.arrays import Extent
 from laser_rc.models.coherent import CoherentLaser
 from laser_rc.models.engines.field import record_field
@@ -129,3 +130,9 @@ def test_laser_that_the_model_cannot_give__is_refused(given, message):
 
 def test_unpumped_laser__goes_dark():
     assert simulate(np.zeros(20), model="coherent", p_dc=0, transparency=100)[-1].max() < 0.05
+
+
+def test_transformer__takes_the_coherent_laser_and_units():
+    u, given = np.linspace(-1, 1, 5), {"model": "coherent", "alpha": 3, "delay": "1 ns"}
+    found = clone(LaserReservoir(**given)).fit_transform(u[:, None])
+    np.testing.assert_array_equal(found, simulate(u, **given))

@@ -12,6 +12,8 @@ import pytest
 
 import laser_rc
 from laser_rc.report.map_files import read_map
+from laser_rc.store.folder import Store
+from tests.equations.test_own_models import own_study
 from tests.lab import ROOT, long_study, small_study, wait_until
 from tests.recorded import bench
 from tests.search.studies import assert_same_path, run, search_study, trials
@@ -242,3 +244,14 @@ def test_own_tasks__are_scored_by_jobs_although_their_function_has_gone(lab, job
     assert (lab.folder / "calls").read_text() == "xx"
     for sweep in study["sweeps"]:
         assert lab.map(sweep=sweep).identical(expected[sweep].to_dataset())
+
+
+def test_own_equations__run_as_jobs_although_their_file_has_gone(lab, jobs):
+    study = own_study(lab)
+    study["sweeps"]["field"] = {"task": "task", "parameters": {"model": "coherent", "alpha": 3}}
+    expected = lab.compute(study, store=Store(lab.folder / "other"))
+    process = start(lab, study)
+    wait_until(jobs)
+    (lab.folder / "my dot.py").unlink()
+    lab.finish(process)
+    assert all(lab.map(sweep=sweep).identical(found) for sweep, found in expected.items())

@@ -8,6 +8,7 @@ from distributed import Security
 
 import laser_rc
 from laser_rc.validation import InputError
+from tests.equations.test_own_models import own_study
 from tests.lab import ROOT, long_study, small_study, wait_until
 from tests.recorded import bench
 
@@ -75,8 +76,11 @@ def test_scheduler_without_workers__says_so_and_then_stops(lab):
 
 
 @pytest.mark.system
-def test_recording__travels_to_the_workers(lab):
+def test_recording_and_own_equations__travel_to_the_workers(lab):
     np.save(lab.folder / "scope.npy", bench.scope(bench.laser_run()[1]))
     address, _ = start_cluster(lab, workers=1)
     found = laser_rc.run(lab.write(bench.study()), store=lab.folder / "other", scheduler=address)
     assert found["map"].to_dataset().identical(lab.compute(bench.study())["map"])
+    own = lab.write(own_study(lab), "own")
+    found = laser_rc.run(own, store=lab.folder / "other", scheduler=address)
+    assert found.identical(laser_rc.run(own, results=lab.results))

@@ -10,20 +10,30 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from laser_rc.api.simulation import simulate
 from laser_rc.arrays import Floats
+from laser_rc.models import model_named
 from laser_rc.models.base import require_effect
+from laser_rc.models.coherent import CoherentLaser
 from laser_rc.models.counting import Laser
 from laser_rc.validation import unknown, validated
 
-# Left out, `nodes` follows from a mask's values.
-_DEFAULTS = {name: field.default for name, field in Laser.model_fields.items()} | {"nodes": None}
-del _DEFAULTS["model"]
+_DEFAULTS = {
+    name: field.default
+    for model in (CoherentLaser, Laser)
+    for name, field in model.model_fields.items()
+} | {"nodes": None}  # left out, it follows from a mask's values
+
+
+def _is_default(name: str, value: Any) -> bool:
+    return value is None or (isinstance(value, str | int | float) and value == _DEFAULTS[name])
 
 
 class LaserReservoir(TransformerMixin, BaseEstimator):
     """Turn a series (samples, channels) into node responses (samples, nodes).
 
-    Takes the parameters of `simulate`, one value each. Rows are times: split them in order, as
-    `TimeSeriesSplit` does. Each `transform` starts from a dark laser with the same mask and
+    Takes the parameters of the counting or the coherent laser, one value each. Rows are times:
+    split them in order, as `TimeSeriesSplit` does.
+
+    Each `transform` starts from a dark laser with the same mask and
     noise stream, so its first rows are a warm-up.
 
     Examples
@@ -49,8 +59,8 @@ class LaserReservoir(TransformerMixin, BaseEstimator):
     def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
         """Check the parameters and the input's shape; there is nothing to learn."""
         validate_data(self, X)
-        given = {name: value for name, value in self.get_params().items() if value is not None}
-        self.laser_ = validated(Laser, given)
+        given = {k: value for k, value in self.get_params().items() if not _is_default(k, value)}
+        self.laser_ = validated(model_named(given.get("model")), given)
         for name in given:
             require_effect(name, [self.laser_])
         return self

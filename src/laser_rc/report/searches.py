@@ -1,5 +1,7 @@
 """What a results folder holds of a search: its trials, its winner, a figure and a summary."""
 
+from typing import Any
+
 import numpy as np
 import xarray as xr
 import yaml
@@ -13,6 +15,7 @@ from laser_rc.study.schema import Study
 from laser_rc.study.search.history import History
 from laser_rc.study.search.results import bounds_touched, trials_dataset, winning_parameters
 from laser_rc.study.search.space import Interval
+from laser_rc.units import with_unit
 
 
 def pool_inputs(fresh: xr.Dataset) -> xr.Dataset:
@@ -46,17 +49,19 @@ def _row(history: History, name: str) -> dict[str, str]:
     space, sides = history.course.space, bounds_touched(history).get(name, {})
     part, value = space.parts[name], history.winner[name]
     unit = space.annotations(name)["units"]
-    unit = "" if unit == "1" else f" {unit}"
     is_list = isinstance(value, list | tuple)
+
+    def spelled(each: Any) -> str:
+        return with_unit(each, unit).removesuffix(".0")
+
     if isinstance(part, Interval):
-        allowed = f"{part.low:g} to {part.high:g}{unit}"
+        allowed = f"{spelled(part.low)} to {spelled(part.high)}"
     else:
-        allowed = f"{len(part.choices)} lists" if is_list else ", ".join(map(str, part.choices))
-    shown = f"{value:g}{unit}" if isinstance(value, float) else str(value)
+        allowed = f"{len(part.choices)} lists" if is_list else ", ".join(map(spelled, part.choices))
     ends = [f"{count} at {side}" if is_list else f"at {side}" for side, count in sides.items()]
     return {
         "name": name,
-        "value": f"{np.size(value)} values" if is_list else shown,
+        "value": f"{np.size(value)} values" if is_list else spelled(value),
         "allowed": allowed,
         "touches": ", ".join(ends),
     }

@@ -5,7 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from laser_rc.measures.energy import ENERGIES
 from laser_rc.study.selection import best_cell, best_positions, yardsticks
+from laser_rc.units import with_unit
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -40,7 +42,15 @@ def summarise(dataset: "xr.Dataset") -> Summary:
             if name in numbers
         },
         "numbers": numbers,
-        "best": best_cell(dataset),
+        "best": {
+            axis: with_unit(value, dataset[axis].attrs.get("units", "1"))
+            for axis, value in (best_cell(dataset) or {}).items()
+        },
+        "energies": {
+            quantity.label: with_unit(numbers[name][0], quantity.unit, 3)
+            for name, quantity in ENERGIES.items()
+            if np.isfinite(numbers.get(name, np.nan)).all()
+        },
         "best_index": dataset.attrs.get("best_index"),
         "seeds": dataset.sizes["seed"],
         "most_clipped": None if clipped is None else float(np.nanmax(clipped.values)),
@@ -60,7 +70,7 @@ def score_lines(
         lines += _lines(f"{name}, the winner afresh", search, "")
         lines.append("  with " + ", ".join(map(_setting, search["parameters"])))
     for name, sweep in sweeps.items():
-        place = ", ".join(f"{axis} = {value}" for axis, value in (sweep["best"] or {}).items())
+        place = ", ".join(f"{axis} = {value}" for axis, value in sweep["best"].items())
         lines += _lines(name, sweep, place and f" at {place}")
         if name in confirmed:
             lines += _lines(f"{name}, on fresh seeds", confirmed[name], "")

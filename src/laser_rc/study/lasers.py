@@ -1,16 +1,15 @@
 """What `plan` says of each sweep's and search's lasers, so that a wrong unit shows at once."""
 
-import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 from laser_rc.models.device import Device
 from laser_rc.study.grid import Grid
 from laser_rc.study.grids import Grids
+from laser_rc.units import with_unit
 
 Ranges = dict[str, list[float]]
 _MOST_CELLS = 20_000
-_PREFIXES = dict(zip(range(-4, 5), ["p", "n", "µ", "m", "", "k", "M", "G", "T"], strict=True))
 
 
 def _ranges(grids: Iterable[Grid]) -> Ranges:
@@ -33,10 +32,9 @@ def characteristics(grids: Grids) -> dict[str, Ranges]:
 
 def _spelled(ends: list[float], unit: str = "") -> str:
     def one(value: float) -> str:
-        if not unit:
-            return f"{value:,.0f}" if 100 <= value < 1e6 else f"{value:.3g}"
-        thousands = min(max(math.floor(math.log10(value or 1) / 3), -4), 4)
-        return f"{value / 1000**thousands:.3g} {_PREFIXES[thousands]}{unit}"
+        if unit:
+            return with_unit(value, unit, 3)
+        return f"{value:,.0f}" if 100 <= value < 1e6 else f"{value:.3g}"
 
     return " to ".join(dict.fromkeys(map(one, ends)))
 

@@ -48,6 +48,7 @@ _PREFIXES = {
     "s": [(1e-6, "µs"), (1e-9, "ns"), (1e-12, "ps")],
     "Hz": [(1e12, "THz"), (1e9, "GHz"), (1e6, "MHz")],
     "A": [(1e-3, "mA"), (1e-6, "µA"), (1e-9, "nA")],
+    "1/s": [(1e12, "1/ps"), (1e9, "1/ns"), (1e6, "1/µs")],
     "m": [(1e-6, "µm"), (1e-9, "nm")],
 }
 
@@ -88,7 +89,9 @@ def equation(value: xr.DataArray) -> str:
     """Such as 'τ = 4 ns', for one point of an axis."""
     size, unit = in_handy_unit(value)
     text = (
-        f"{value.item() / size:.4g} {unit}".strip() if is_numeric(value) else literal(value.item())
+        f"{value.item() / size:.4g} {unit}".strip().replace(" 1/", " / ")
+        if is_numeric(value)
+        else literal(value.item())
     )
     return f"{_symbol(value) or value.name} = {text}"
 
