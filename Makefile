@@ -2,7 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 UV := $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode
 
-.PHONY: paper env test soak test-slurm test-system lint bench pins reference pictures
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+
+.PHONY: paper env test test-slow soak test-slurm test-system lint bench pins reference pictures
 
 paper: env
 	$(BIN)/laser-rc run paper
@@ -17,9 +19,12 @@ env: .venv/installed
 	touch $@
 
 test: env
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+	$(PYTEST)
 
-# About six minutes on two cores at SIZE=1. Another SEED tries other lasers.
+test-slow: env
+	$(PYTEST) -m "slow and not system"
+
+# About a quarter of an hour on two cores at SIZE=1. Another SEED tries other lasers.
 SIZE ?= 1
 SEED ?= 0
 soak: env

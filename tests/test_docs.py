@@ -20,6 +20,7 @@ def blocks(page, language):
     )
 
 
+@pytest.mark.slow
 def test_commands_and_python__run_as_written(lab, monkeypatch):
     monkeypatch.chdir(lab.folder)
     for line in "".join(blocks("studies.md", "sh") + blocks("results.md", "sh")).splitlines():

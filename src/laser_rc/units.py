@@ -66,7 +66,9 @@ def si_unit(text: str) -> str | None:
         return None
     if "hertz" in str(parts[1]):
         return "Hz"
-    return f"{_registry().Quantity(1, parts[1]).to_base_units().units:~C}" or "1"
+    base = _registry().Quantity(1, parts[1]).to_base_units()
+    derived = (name for name in ("W", "J", "V", "Ω", "F") if base.is_compatible_with(name))
+    return next(derived, f"{base.units:~C}" or "dimensionless")
 
 
 def in_unit(text: str, unit: str) -> Any:
@@ -83,6 +85,8 @@ def in_unit(text: str, unit: str) -> Any:
         )
     if unit == "Hz" and "hertz" not in str(given):  # 4 / ns may or may not hold a factor 2π
         raise ValueError(f"give a frequency in hertz{example}, not {text.strip()!r}")
+    if "rad/" in unit and "hertz" in str(given):
+        raise ValueError(f"give an angular frequency, such as 2 rad/ns, not {text.strip()!r}")
     # Fewer digits than a float has, so that 0.1 ns is the 1e-10 that one would type.
     value = float(f"{_registry().convert(number, given, wanted):.14g}")
     return Current(value) if unit == "P_th" else value

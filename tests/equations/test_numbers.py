@@ -21,6 +21,7 @@ FORMS = [
     lambda a, b: a**2 - b**3,
     lambda a, b: (1 + abs(a)) ** -1.5,
     lambda a, b: (1 + abs(a)) ** np.sin(b.real),
+    lambda a, b: a.real ** np.floor(2 + np.sin(b.real)),
     lambda a, b: 2 ** np.tanh(a.real),
     lambda a, b: a * np.exp(1j * b.real),
     lambda a, b: np.conj(a) * b / (1 + 2j),

@@ -50,6 +50,7 @@ def test_quantum_dot__has_its_exact_stationary_state(engine, samples, pump, phot
     assert_mean((counts * (counts - 1)).mean(axis=1) / counts.mean(axis=1) ** 2, g2)
 
 
+@pytest.mark.slow
 def test_events_on_lanes__meet_the_contract_with_a_drive_and_a_split_delay():
     dot = {"model": QUANTUM_DOT, "fed_back": 0.6, "amplitude": 2, "nodes": 4, "mask_seed": 0}
     dot |= {"node_spacing": 3e-11, "delay_ratio": 1.37, "detector": "photodiode"}
@@ -85,6 +86,34 @@ def test_delay_equation__follows_its_solution(model):
     )
     found = simulate(np.zeros(3), model=falling, nodes=1, delay=1e-9).values[:, 0]
     np.testing.assert_allclose(found, [0, -1 / 2, -1 / 6], atol=0.005)
+
+
+@pytest.mark.parametrize("size", [1e-24, 1, 1e21])
+def test_laser_without_spontaneous_emission__turns_on_in_any_units(model, size):
+    class_b = model(
+        """
+        s, n = laser.state("s", start=1e-3 * size), laser.state("n")
+        laser.change(s, (n / size - 1) * s / 2e-12)
+        laser.change(n, (1.5 * size - n - n * (s / size)) / 2e-9)
+        return s / size
+        """,
+        "size=1",
+    )
+    found = simulate(np.zeros(30), model=class_b, size=size)
+    np.testing.assert_allclose(found[-1], 0.5, rtol=1e-4)
+
+
+def test_slow_state__moves_although_each_step_is_below_its_rounding(model):
+    warming = model(
+        """
+        quick, kelvin = laser.state("quick", start=1), laser.state("kelvin", start=300)
+        laser.change(quick, (laser.drive - quick) / 5e-12)
+        laser.change(kelvin, (301 - kelvin) / 1e-5)
+        return kelvin - 300
+        """
+    )
+    found = simulate(two_tones(500), model=warming)[-1, -1]
+    assert found == pytest.approx(1 - np.exp(-500 * 4e-9 / 1e-5), abs=1e-4)
 
 
 @pytest.mark.parametrize("own", [QUANTUM_DOT, TWO_LASERS], ids=["events", "fields"])
@@ -130,6 +159,9 @@ MISTAKES = [
     (STATE + "laser.change(x, laser.past(x, x))", r"line 5.*a delay can depend on parameters"),
     (STATE + "laser.change(x, laser.past(x, 0))\nreturn x", r"a delay of 0 s"),
     (STATE + "laser.change(x, x / (laser.delay - 4e-9))\nreturn x", r"no finite value for delay"),
+    (STATE + "laser.change(x, np.random.randn())\nreturn x", r"other equations each time"),
+    (STATE + "laser.change(x, -1e9)\nreturn np.sqrt(x)", r"what it returns .* no longer finite"),
+    (COUNT.replace("3", "2e8") + "laser.event(1e9 * n, n=-1)\nreturn n", r"engine: langevin"),
     (STATE + "laser.change(x, 1e12 * np.sqrt(x - 2))\nreturn x", r"does not stay finite"),
 ]
 
@@ -145,7 +177,8 @@ def test_mistake__gets_a_message_about_the_users_line(model, body, message):
     [
         ("rate", {}, "give rate a default"),
         ("gamma=1", {}, "'gamma' is taken"),
-        ("rate=1, Rate=2", {}, "'Rate' is taken"),
+        ("rate=1, Rate=2", {}, "but for capitals"),
+        ('rate="1 rad/ns"', {"rate": "1 GHz"}, "give an angular frequency"),
         ('rate="1 / ns"', {"rate": "2 ns"}, r"rate: '2 ns' has the dimension \[time\]"),
         ("rate=1", {"rates": 2}, "did you mean 'rate'"),
         ("rate=1", {"engine": "exact"}, "needs a model of events"),

@@ -32,6 +32,7 @@ def test_exact__agrees_with_the_reference_within_sampling_error(case):
 
 
 @pytest.mark.parametrize("case", CHEAP[1::3], ids=named)
+@pytest.mark.slow
 def test_recurrence__agrees_with_the_reference(case):
     _, laser, expected = case
     assert_agrees(measure(130, 8, engine="recurrence", **laser), expected)

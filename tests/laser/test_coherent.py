@@ -107,6 +107,11 @@ def test_optical_spectrum__holds_all_photons_at_the_solitary_frequency(lab):
     np.testing.assert_allclose(found.integrate("optical_frequency"), 150.9, rtol=0.01)
 
 
+def test_light_beyond_the_readings__is_not_folded_into_them():
+    far = {"injection_rate": 1e6, "injection_photons": 1, "detuning": -13e9, "node_spacing": 2e-8}
+    assert np.mean(abs(field_of(10, 2, nodes=4, **far)) ** 2) < 0.01 * 151
+
+
 @pytest.mark.parametrize(
     ("given", "message"),
     [

@@ -15,12 +15,23 @@ from laser_rc.kernels import pool
 ROOT = Path(__file__).parents[2]
 U = np.arange(40) % 7 / 7 - 0.5
 BRIGHT_AND_DIM = {"p_dc": [1, 2.5], "eta": [0, 0.2], "seeding": ["first-photon", "every-photon"]}
+FIELD = {
+    "model": "coherent",
+    "alpha": 3,
+    "feedback_rate": 2e9,
+    "feedback_phase": 1,
+    "drive": "phase",
+}
+FIELD |= {"injection_rate": 2e10, "injection_photons": 50, "detector": "photodiode", "p_dc": [1, 2]}
 AVX2 = "+avx,+avx2,+fma,+bmi,+bmi2,+sse4.2,+popcnt"
+ON_LANES = ("fast", "coherent")
 
 
 def fingerprint(engine):
     options = {"detector": ["instant", "integrate"], "node_spacing": 6e-11, "delay": 5e-10}
     options |= BRIGHT_AND_DIM
+    if engine == "coherent":
+        engine, options = "fast", FIELD
     if engine == "rate-equations":
         options["seeding"] = ["every-photon"] * 2
     responses = simulate(U, engine=engine, nodes=8, **options)
@@ -28,8 +39,9 @@ def fingerprint(engine):
 
 
 FINGERPRINTS = {
+    "coherent": "a1112fda0f63f11d",
     "fast": "2eba0fd6ce674407",
-    "rate-equations": "6cc0d4f84f877ee5",
+    "rate-equations": "9af5a2665132424a",
     "exact": "0835e9e9d7a4d6ad",
     "recurrence": "5a654b2c48370e1b",
 }
@@ -45,13 +57,14 @@ def test_responses__do_not_change_unnoticed(engine):
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="these are x86-64 targets")
 @pytest.mark.parametrize(("name", "features"), [("haswell", AVX2), ("x86-64", "")])
+@pytest.mark.slow
 def test_fast__gives_the_same_bits_on_older_processors(name, features):
     if features and not get_host_cpu_features()["avx2"]:
         pytest.skip("this processor has no AVX2")
-    script = f"from {__name__} import fingerprint; print(fingerprint('fast'))"
+    script = f"from {__name__} import *; print(*map(fingerprint, ON_LANES))"
     environment = os.environ | {"NUMBA_CPU_NAME": name, "NUMBA_CPU_FEATURES": features}
     found = subprocess.check_output([sys.executable, "-c", script], env=environment, cwd=ROOT)
-    assert found.decode().strip() == fingerprint("fast")
+    assert found.decode().strip() == " ".join(map(fingerprint, ON_LANES))
 
 
 @pytest.mark.parametrize("detector", ["instant", "integrate"])

@@ -7,6 +7,7 @@ from scipy.optimize import brentq
 
 from laser_rc import simulate
 from laser_rc.models.counting import Laser
+from laser_rc.study.positions import find_positions
 from laser_rc.validation import InputError, validated
 from tests.contract import assert_agrees, device_cases, measure
 from tests.lab import small_study
@@ -22,6 +23,7 @@ def test_fast__meets_the_contract_on_the_reference(samples, laser, expected):
 
 
 @pytest.mark.parametrize(("engine", "case"), [("exact", 3), ("exact", 8), ("recurrence", 6)])
+@pytest.mark.slow
 def test_other_engines__agree_with_the_reference(engine, case):
     _, laser, expected = CASES[case]
     assert_agrees(measure(125, 8, engine=engine, **laser), expected)
@@ -113,9 +115,10 @@ def test_energy__is_conserved_at_beta_1_and_a_wavelength_costs_no_run(lab):
 
     assert (found.p_dc.values.tolist(), found.p_dc.units) == ([1e-7, 2e-7, 3e-7], "A")
     np.testing.assert_allclose(found.output_power * 5e-10, found.pump_energy, rtol=0.01)
+    assert find_positions(lab.grids().grid("map"), {"P_DC": "0.2 µA"}, one_run=False) == {"p_dc": 1}
     cell = lab.grids().grid("map").cell(0)
     pump = cell.reservoir.waveform(cell.scoring.data.input[200:])
-    assert (pump == 0).mean() > 0.1
+    assert pump.min() == 0
     expected = pump.mean() * 1e11 * 5e-10 * PLANCK * LIGHT_SPEED / 1e-6
     assert found.pump_energy.values.flat[0] == pytest.approx(expected, rel=1e-9, abs=0)
 

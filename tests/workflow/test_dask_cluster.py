@@ -12,6 +12,8 @@ from tests.equations.test_own_models import own_study
 from tests.lab import ROOT, long_study, small_study, wait_until
 from tests.recorded import bench
 
+pytestmark = pytest.mark.slow
+
 ON_LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
 
 

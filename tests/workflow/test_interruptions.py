@@ -8,6 +8,8 @@ import pytest
 
 from tests.lab import long_study, small_study, wait_until
 
+pytestmark = pytest.mark.slow
+
 RUNS = 16 * 32
 
 

@@ -100,7 +100,7 @@ def test_score_lines__put_the_best_cell_beside_its_baselines(lab):
     study["sweeps"]["light"] = {"task": "task", "measure": "trace"}
     maps = lab.compute(study)
     best = {name: f"{values.item():.3g}" for name, values in maps["map"].sel(gamma=0.8).items()}
-    assert score_lines({name: summarise(found) for name, found in maps.items()}, {}) == [
+    assert score_lines({name: summarise(found) for name, found in maps.items()}, {}, {}) == [
         "map: NMSE {nmse} at gamma = 0.8 (repeat last input {repeat_nmse}, "
         "linear filter {linear_nmse}, echo state network {esn_nmse})".format(**best),
         "light: count; see the figure",

@@ -54,6 +54,7 @@ def test_life_of_a_study__simulates_each_run_once(lab):
     assert "map.png" in (lab.folder / "workflow.html").read_text()
 
 
+@pytest.mark.slow
 def test_harmed_store__is_named_and_made_whole_again(lab):
     study = small_study({"nodes": list(range(2, 4 + len(DAMAGE)))})
     lab.write(study)
@@ -74,6 +75,7 @@ def test_harmed_store__is_named_and_made_whole_again(lab):
     lab.assert_map_is_right(study)
 
 
+@pytest.mark.slow
 def test_overlapping_studies__run_at_once_on_one_store_and_open_no_port(lab):
     studies = {"a": small_study({"nodes": [4, 5, 6, 7]}), "b": small_study({"nodes": [6, 7, 8]})}
     running = [lab.start_snakemake(study=lab.write(studies[name], name)) for name in studies]
@@ -91,6 +93,7 @@ def test_overlapping_studies__run_at_once_on_one_store_and_open_no_port(lab):
     assert not sockets
 
 
+@pytest.mark.slow
 def test_editing_the_study_and_its_data__changes_nothing_in_flight(lab):
     study = long_study(seeds=2, shard_minutes=0.003, shard_cores=2)
     study["tasks"]["task"] |= {"kind": "file", "path": "data.txt"}
@@ -163,6 +166,7 @@ def test_users_text__stays_text_everywhere(lab):
     [ROOT / "config/quick.yaml", *sorted((ROOT / "config/examples").glob("*.yaml"))],
     ids=lambda p: p.stem,
 )
+@pytest.mark.slow
 def test_example__runs_and_its_resolved_study_names_the_same_runs(lab, path):
     lab.snakemake(study=path)
     folder, study = lab.results / path.stem, Grids.read(path).study
@@ -180,6 +184,7 @@ def test_example__runs_and_its_resolved_study_names_the_same_runs(lab, path):
     assert "numba" in yaml.safe_load((folder / "study.yaml").read_bytes())["versions"]
 
 
+@pytest.mark.slow
 def test_paper__on_short_series_draws_every_figure_and_judges_every_claim(lab):
     text = (ROOT / "config/paper.yaml").read_text().replace("seeds: 4", "seeds: 2")
     text = text.replace("&many 28", "&many 2")

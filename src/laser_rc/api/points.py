@@ -14,7 +14,7 @@ from laser_rc.models.base import Reservoir, require_effect
 from laser_rc.models.recorded import Recorded
 from laser_rc.models.recorded.reading import read_recording
 from laser_rc.study.axes import axis_labels
-from laser_rc.units import as_text
+from laser_rc.units import Current, as_text
 from laser_rc.validation import (
     InputError,
     annotations,
@@ -136,5 +136,8 @@ class Points:
             if None in values:
                 values = self._axes.get(name) or [np.nan if v is None else v for v in values]
             owner = next(type(r) for r in self.reservoirs if hasattr(r, name))
-            found[name] = (dim, axis_labels(name, values), annotations(owner, name))
+            given = [owner.in_si(name, value) for value in self._axes.get(name, ())]
+            if given and all(isinstance(value, Current) for value in given):
+                values = given
+            found[name] = (dim, axis_labels(name, values), annotations(owner, name, values[0]))
         return found

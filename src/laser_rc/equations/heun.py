@@ -1,15 +1,17 @@
 """Heun's method, with Itô noise or without. Events become their drift and their shot noise."""
 
 import math
+from collections import defaultdict
 from collections.abc import Mapping
 
 from laser_rc.equations.numbers import Number, Real, floor, maximum, operand, sqrt
 from laser_rc.equations.program import COLLECTED, STEP, Program
-from laser_rc.equations.system import Change, Equations
-from laser_rc.equations.terms import Operand, Term, leaf, substituted
+from laser_rc.equations.system import Change, Equations, parameter
+from laser_rc.equations.terms import Operand, Pace, Term, apply, leaf, pace_of, substituted
 
 _RADIANS_PER_STEP = 0.125
 """Of the quickest state, as a root mean square. `make soak` checks what it gives."""
+_FAINTEST = 1e-18
 _NONE = Change(Real({}), Real({}))
 
 
@@ -46,8 +48,10 @@ def _from_events(
     return changes, sent, output
 
 
-def heun(system: Equations, detector: str, *, noisy: bool, whole: bool) -> Program:
-    """`whole` rounds the reading to a count."""
+def heun(
+    system: Equations, detector: str, *, noisy: bool, whole: bool, compensated: bool
+) -> Program:
+    """`whole` rounds the reading to a count. `compensated` keeps what rounding drops of a state."""
     program = Program(dict(system.starts))
     if system.events:
         changes, sent, output = _from_events(system, program, detector)
@@ -71,8 +75,19 @@ def heun(system: Equations, detector: str, *, noisy: bool, whole: bool) -> Progr
         for state, slope in slopes.items()
     }
     for state, slope in slopes.items():
-        halfway = _settled(Real.of(guess[state]) - STEP / 2 * slope)
-        after = halfway + STEP / 2 * _at(slope, guess | later_past)
+        later, own_kick = _at(slope, guess | later_past), kick(changes[state])
+        # A state that single precision had rounded to 0 might never grow again.
+        start = system.starts[state]
+        is_kept_alive = not own_kick.parts and pace_of(start) == Pace.NEVER
+        faint = _FAINTEST * Real.of(start) * is_kept_alive
+        if compensated:
+            dropped = program.carry(("dropped", state))
+            rise = operand(Real.of(dropped) + own_kick + faint + STEP / 2 * (slope + later))
+            after = Real.of(total := apply("add", state, rise))
+            program.first[dropped] = apply("subtract", rise, apply("subtract", total, state))
+        else:
+            halfway = _settled(Real.of(guess[state]) - STEP / 2 * slope)
+            after = _settled(halfway + STEP / 2 * later) + faint
         program.first[state] = operand(maximum(after, 0) if system.events and noisy else after)
 
     def over_step(flow: Change) -> Real:
@@ -98,18 +113,19 @@ def _add_probes(program: Program, system: Equations, slopes: Mapping[Term, Real]
         term: operand(Real.of(term) + _at(Real.of(value), moved) - Real.of(value))
         for term, (value, _) in system.pasts.items()
     }
-    sizes: dict[str, Number] = {}
-    turns: dict[str, Number] = {}
+    probes: dict[tuple[str, str], Number] = defaultdict(float)
     for state, slope in slopes.items():
-        name = state.name if state.operation == "count" else state.name[0]
-        own = [_settled(STEP * (_at(slope, place) - slope)) for place in (moved, moved_past)]
-        turns[name] = turns.get(name, 0) + sum(turn * turn for turn in own)
-        sizes[name] = sizes.get(name, 0) + _settled(STEP * slope) ** 2
-    program.probes = {("size", name): operand(size) for name, size in sizes.items()}
-    program.probes |= {("turn", name): operand(turn) for name, turn in turns.items()}
+        name = f"laser.scale of {state.name if state.operation == 'count' else state.name[0]}"
+        # Squares have half the range of single precision, so the pilot brings these near 1.
+        program.scales[name], scale = 1.0, parameter(name)
+        moves = [_settled(STEP * (_at(slope, place) - slope)) for place in (moved, moved_past)]
+        probes["turn", name] += sum(_settled(scale * move) ** 2 for move in moves)
+        probes["size", name] += _settled(scale * _settled(STEP * slope)) ** 2
+        probes["reach", name] += abs(STEP * slope)
+    program.probes = {key: operand(probe) for key, probe in probes.items()}
 
     def refinement(means: Mapping[object, float]) -> float:
-        shares = [means["turn", n] / means["size", n] for n in sizes if means["size", n]]
+        shares = [means["turn", n] / means["size", n] for n in program.scales if means["size", n]]
         return math.sqrt(max(shares, default=0)) / _RADIANS_PER_STEP
 
     program.refinement = refinement

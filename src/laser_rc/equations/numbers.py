@@ -8,12 +8,17 @@ import numbers
 import operator
 from collections.abc import Callable, Mapping
 from functools import partial
+from math import nan
 from typing import Any, NoReturn, TypeAlias
 
 from laser_rc.equations.terms import Operand, Pace, Term, apply, pace_of
 from laser_rc.validation import InputError
 
 _MOST_FACTORS = 16
+
+
+def _is_mild(weight: Operand) -> bool:
+    return isinstance(weight, float) and 0.01 <= abs(weight) <= 100
 
 
 class _Number:
@@ -45,7 +50,11 @@ class _Number:
 
     def __pow__(self, exponent: Any) -> Any:
         if isinstance(exponent, _Number) or 2 * exponent % 1 or abs(exponent) > _MOST_FACTORS:
-            return exp(exponent * _applied("log", self))
+            half = number(exponent) / 2
+            below_zero = where(half == floor(half), 1, where(half - 0.5 == floor(half), -1, nan))
+            return exp(exponent * _applied("log", _applied("absolute", self))) * where(
+                self < 0, below_zero, 1
+            )
         if exponent < 0:
             return 1 / self**-exponent
         if exponent < 2:
@@ -160,7 +169,8 @@ class Real(_Number):
 
     def times(self, other: "Real") -> "Real":
         if self.parts and other.parts:
-            (a, x), (b, y) = self._factored(), other._factored()
+            # Other weights stay inside, or a product of two densities would overflow.
+            (a, x), (b, y) = (each._factored(only=_is_mild) for each in (self, other))
             return Real.of(apply("multiply", x, y))._scaled(apply("multiply", a, b))
         return self._scaled(other.offset) if self.parts else other._scaled(self.offset)
 
@@ -172,8 +182,8 @@ class Real(_Number):
         parts = {term: apply("multiply", weight, factor) for term, weight in self.parts.items()}
         return Real(parts, apply("multiply", self.offset, factor))
 
-    def _factored(self) -> tuple[Operand, Any]:
-        if len(self.parts) == 1 and self.offset == 0:
+    def _factored(self, only: Callable[[Operand], bool] = bool) -> tuple[Operand, Any]:
+        if len(self.parts) == 1 and self.offset == 0 and only(*self.parts.values()):
             return next(iter(self.parts.items()))[::-1]
         return 1.0, self.operand()
 

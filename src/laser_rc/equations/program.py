@@ -38,6 +38,8 @@ class Program:
     lines: list[Line] = field(default_factory=list)
     probes: dict[object, Operand] = field(default_factory=dict)
     """Summed over the steps of a pilot run."""
+    scales: dict[str, float] = field(default_factory=dict)
+    """Parameters of the probes. Each should be about one over the probe `("reach", its name)`."""
     refinement: Callable[[Mapping[object, float]], float] = lambda _: 0.0
     """From the probes' means, how many times as many steps are needed."""
 

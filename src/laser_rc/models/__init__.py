@@ -6,7 +6,7 @@ from typing import Any
 from laser_rc.files.python import PythonName
 from laser_rc.models.base import Reservoir
 from laser_rc.models.own import own_model
-from laser_rc.validation import listed, lower_case, named, validated
+from laser_rc.validation import InputError, listed, lower_case, named, validated
 
 MODELS: dict[str, type[Reservoir]] = {
     model.model_fields["model"].default: model
@@ -36,4 +36,6 @@ def read_model(given: Any, folder: Path) -> Any:
 def model_named(name: Any) -> type[Reservoir]:
     if isinstance(name, PythonName):
         return own_model(name)
+    if callable(name) or ".py:" in str(name):
+        raise InputError("give a function in a file as {python: FILE:NAME}")
     return named("model", lower_case(name or DEFAULT_MODEL), MODELS)

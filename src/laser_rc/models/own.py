@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self
 
 from pydantic import create_model, model_validator
 
-from laser_rc.arrays import Extent
+from laser_rc.arrays import Extent, Floats
 from laser_rc.digest import digest
 from laser_rc.equations.numbers import operand
 from laser_rc.equations.system import Equations, trace
@@ -19,10 +19,13 @@ from laser_rc.models.simulated import ONE_BY_ONE, Simulated
 from laser_rc.units import in_unit, si_unit
 from laser_rc.validation import InputError, Number, described
 
+_DIMENSIONS = ("sample", "node", "point", "channel", "lag", "time", "frequency", "trial")
+
 
 class OwnModel(Simulated):
     """Each function gets a subclass, whose further fields are its parameters."""
 
+    may_creep = True
     function: ClassVar[PythonName]
     spellings: ClassVar[Mapping[str, str]]
     """Each parameter as the function spells it. Studies have keys in lower case."""
@@ -40,7 +43,13 @@ class OwnModel(Simulated):
             return cls.equations(laser, **{cls.spellings[name]: given[name] for name in given})
 
         with cls.function.blamed():
-            return trace(spelled, arguments)
+            system, again = trace(spelled, arguments), trace(spelled, arguments)
+            if system.operands() != again.operands():
+                raise InputError(
+                    "it gives other equations each time, but is called only once; "
+                    "take random numbers from `laser.noise()`"
+                )
+        return system
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Its class exists only where it was made."""
@@ -101,6 +110,13 @@ class OwnModel(Simulated):
                 "each event that lowers it must have a rate of 0 when there is none"
             )
 
+    def check_light(self, readings: Floats) -> None:
+        if not math.isfinite(readings.sum()):
+            raise InputError(
+                f"{self.describe()}: what it returns or its state is no longer finite; check for a "
+                "root, a logarithm or a division that has no value, or give a shorter time_step"
+            )
+
     def _below_zero(self, means: Mapping[Any, float]) -> list[Term]:
         return [count for count in self.system.starts if means.get(("below zero", count.name))]
 
@@ -156,12 +172,12 @@ def own_model(function: PythonName) -> type[OwnModel]:
         spellings = {argument.name.lower(): argument.name for argument in arguments}
         for argument in arguments:
             name = argument.name.lower()
-            is_taken = name in OwnModel.model_fields or hasattr(OwnModel, name)
-            if is_taken or name in fields or name.startswith(("_", "model_")):
-                raise InputError(
-                    f"the name {argument.name!r} is taken; choose another. The study's delay and "
-                    "node spacing are `laser.delay` and `laser.node_spacing`"
-                )
+            if name in fields:
+                raise InputError(f"two parameters are called {name!r} but for capitals; rename one")
+            is_taken = name in (*OwnModel.model_fields, *_DIMENSIONS) or hasattr(OwnModel, name)
+            if is_taken or name.startswith(("_", "model_")):
+                hint = f", or use `laser.{name}`" if name in ("delay", "node_spacing") else ""
+                raise InputError(f"the name {argument.name!r} is taken; choose another{hint}")
             fields[name] = _field(argument.name, argument.default)
     model = create_model(function.name, __base__=OwnModel, **fields)
     model.function, model.spellings, model._rates = function, spellings, {}

@@ -54,6 +54,8 @@ def whole_steps(steps: float) -> int:
 
 class Simulated(Slotted):
     unit: ClassVar[str] = "photons"
+    may_creep: ClassVar[bool] = False
+    """Whether a state may change by less in a step than single precision can hold."""
     equations: ClassVar[Callable[..., Any]]
     """The model's function. After the first, its arguments are attributes of the laser."""
 
@@ -213,6 +215,9 @@ class Simulated(Slotted):
 
     def check_probes(self, means: Mapping[Any, float]) -> None:
         """Refuse equations that the pilot has shown to be at fault."""
+
+    def check_light(self, readings: Floats) -> None:
+        """Refuse readings that have no value."""
 
     def estimate_layout(self, extent: Extent, steps: int, events: float = 0) -> Layout:
         """From the likely `steps` and `events` in a slot."""

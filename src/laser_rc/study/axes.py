@@ -116,6 +116,8 @@ def axis_values(axis: Axis, whole: bool, in_si: Callable[[Any], Any]) -> list[An
             values += item.values(whole, in_si)
         else:
             values += item.values(whole) if isinstance(item, Range) else [in_si(item)]
+    if any(isinstance(value, Current) for value in values):
+        values = [Current(0) if value == 0 else value for value in values]
     mixed = len(axis) > 1 and any(isinstance(item, Range | RangeWithUnits) for item in axis)
     if mixed and not any(isinstance(value, str | tuple) for value in values):
         return sorted(set(values), key=float)

@@ -63,7 +63,7 @@ class Grid:
         is_a_users = axis in self._parameters.model_fields.keys() - Parameters.model_fields.keys()
         if is_a_users and owner is not self._parameters:
             raise InputError(f"{axis} names an option of the task too; rename the parameter")
-        given = axis_values(self.sweep.axes[axis], whole, partial(owner.in_si, axis))
+        given = axis_values(self.sweep.axes[axis], whole, partial(self.in_si, axis))
         values = [getattr(validated(owner, fixed | {axis: value}), axis) for value in given]
         if len(set(map(type, axis_labels(axis, values)))) > 1:
             raise InputError(f"{axis}: give all names or all numbers, and currents or none")
@@ -122,6 +122,9 @@ class Grid:
 
     def annotations(self, axis: str) -> dict[str, str]:
         return annotations(self._owners[axis], axis, self.axes.get(axis, [None])[0])
+
+    def in_si(self, axis: str, value: Any) -> Any:
+        return self._owners[axis].in_si(axis, value)
 
     def says(self, parameter: str) -> bool:
         """Whether the study gives this parameter a value here."""

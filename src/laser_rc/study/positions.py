@@ -7,7 +7,7 @@ import numpy as np
 
 from laser_rc.runs.trial import Setup
 from laser_rc.study.grid import Grid
-from laser_rc.validation import InputError, unknown
+from laser_rc.validation import InputError, located, lower_case_keys, unknown
 
 
 def find_positions(grid: Grid, at: Mapping[str, str], *, one_run: bool) -> dict[str, int]:
@@ -17,11 +17,13 @@ def find_positions(grid: Grid, at: Mapping[str, str], *, one_run: bool) -> dict[
     left: dict[str, Sequence[int]] = {
         dim: [0] for dim, values in axes.items() if one_run and not values[1:]
     }
-    for axis, text in at.items():
+    for axis, text in lower_case_keys(dict(at)).items():
         if axis not in labels:
             raise InputError("--at: " + unknown("axis", axis, labels))
         among = left.get(along[axis], range(len(labels[axis])))
-        left[along[axis]] = [i for i in among if _is_spelled(labels[axis][i], text)]
+        with located("--at"):
+            wanted = grid.in_si(axis, text)
+        left[along[axis]] = [i for i in among if _is_spelled(labels[axis][i], wanted)]
         if not left[along[axis]]:
             choices = [labels[axis][i] for i in among]
             raise InputError(f"--at: {axis} has no value {text}; choose from {choices!r:.200}")
@@ -36,11 +38,11 @@ def find_positions(grid: Grid, at: Mapping[str, str], *, one_run: bool) -> dict[
     return positions
 
 
-def _is_spelled(value: Any, text: str) -> bool:
+def _is_spelled(value: Any, text: str | float) -> bool:
     try:
         return bool(value == float(text))
     except ValueError:
-        return str(value).casefold() == text.casefold()
+        return str(value).casefold() == str(text).casefold()
 
 
 def cell_at(grid: Grid, positions: Mapping[str, int]) -> Setup:

@@ -5,9 +5,6 @@ import numpy as np
 from laser_rc.equations.numbers import Number
 from laser_rc.equations.system import Equations
 
-_FAINTEST_FIELD = 1e-15
-"""Without noise, a field that single precision had rounded to 0 would never come back."""
-
 
 def lang_kobayashi(
     laser: Equations,
@@ -43,7 +40,6 @@ def lang_kobayashi(
     emission = np.sqrt(coupling) * spread * laser.complex_noise()
     decay_noise = np.sqrt(2 * total_decay) * spread * laser.noise()
     laser.change(field, 0.5 * (1 + 1j * alpha) * (net_gain * field), noise=emission)
-    laser.change(field, _FAINTEST_FIELD * cavity_decay)
     laser.change(
         excess,
         (pump - 1) * threshold_pump - total_decay * excess - (cavity_decay + net_gain) * photons,

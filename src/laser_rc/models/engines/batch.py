@@ -44,7 +44,7 @@ class _Run:
     """What lies around an engine: the mask before it, and any filter after it."""
 
     def __init__(self, laser: Simulated, feed: Feed, channels: int) -> None:
-        self._feed, self._nodes = feed, laser.nodes
+        self._laser, self._feed, self._nodes = laser, feed, laser.nodes
         self.swings = np.repeat(modulation(laser, channels) * feed.scale, feed.bins, axis=1)
         self._filter = LowPass(laser, feed.bins) if laser.bandwidth else None
 
@@ -64,6 +64,7 @@ class _Run:
             piece = target if scratch is None else scratch[: len(target)]
             _write_drive(feed.bias, feed.floor, self.swings, u[first : first + length], piece)
             yield piece.reshape(-1)
+            self._laser.check_light(piece)
             if scratch is not None:
                 target[:] = self._filter(piece) if self._filter else piece
 

@@ -21,8 +21,8 @@ _IN_PHASE = "laser.in_phase"
 
 
 @cache
-def _program(system: Equations, noisy: bool) -> LaneProgram:
-    program, in_phase = heun(system, "instant", noisy=noisy, whole=False), parameter(_IN_PHASE)
+def _program(system: Equations, **options: bool) -> LaneProgram:
+    program, in_phase = heun(system, "instant", whole=False, **options), parameter(_IN_PHASE)
     program.reading = operand(in_phase * system.light.real + (1 - in_phase) * system.light.imag)
     return LaneProgram(program)
 
@@ -38,14 +38,17 @@ def record_field(
     """Hand `take` the field after `warmup` samples, in pieces of shape (slot, reading)."""
     (usual,) = yield from find_steppings([laser], [extent])
     readings = min(max(usual.steps, fewest_readings), _MOST_READINGS)
-    stepping = Stepping(readings * math.ceil(usual.steps / readings), readings)
-    program, first = _program(laser.system, laser.method == "langevin"), laser.swing(u[:1]).item(0)
+    steps, first = readings * math.ceil(usual.steps / readings), laser.swing(u[:1]).item(0)
+    program = _program(laser.system, noisy=laser.method == "langevin", compensated=laser.may_creep)
+    stepping = Stepping(steps, steps)
     runs = [lane_run(program, laser, stepping, first, **{_IN_PHASE: part}) for part in (1, 0)]
-    pool = program.pool(runs)
-    length = max(1, PIECE_SLOTS // (laser.nodes * readings))
-    for start in range(0, len(u), length):
-        real = np.repeat(laser.swing(u[start : start + length]).astype(np.float32), readings)
+    pool, swings = program.pool(runs), laser.swing(u).astype(np.float32).ravel()
+    length = max(1, PIECE_SLOTS // steps)
+    for start in range(0, len(swings), length):
+        real = np.repeat(swings[start : start + length], steps)
         imaginary = real.copy()
         yield from pool.advance([iter([real]), iter([imaginary])])
-        take((real + 1j * imaginary).reshape(-1, readings)[max(0, warmup - start) * laser.nodes :])
+        # Means and not samples, so that light beyond the readings' reach is not folded in.
+        field = (real + 1j * imaginary).reshape(-1, readings, steps // readings).mean(axis=2)
+        take(field[max(0, warmup * laser.nodes - start) :])
     check_state(program, laser, runs[0], stepping.steps)

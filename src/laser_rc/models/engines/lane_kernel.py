@@ -56,7 +56,7 @@ class LaneProgram:
 
     def column(self, values: Mapping[str, float], steps_per_slot: int) -> tuple[Floats, Floats]:
         """A run's column at its start, and for each line its steps and history."""
-        found, column = self._evaluate(values), np.zeros_like(self.idle)
+        found, column = self._evaluate({**self.program.scales, **values}), np.zeros_like(self.idle)
         starts, constants = len(self._names), len(self._constants)
         column[Row.STEPS_PER_SLOT] = steps_per_slot
         with np.errstate(over="ignore"):

@@ -22,18 +22,24 @@ LARGEST_COUNT = 2**24
 
 
 @cache
-def _program(
-    system: Equations, method: str, detector: str, filtered: bool, whole: bool
-) -> LaneProgram:
-    if method in ("langevin", "rate-equations"):
-        return LaneProgram(heun(system, detector, noisy=method == "langevin", whole=whole))
-    return LaneProgram(jumps(system, detector, resolves=filtered or method == "recurrence"))
+def _heun_program(system: Equations, detector: str, **options: bool) -> LaneProgram:
+    return LaneProgram(heun(system, detector, **options))
+
+
+@cache
+def _jumps_program(system: Equations, detector: str, resolves: bool) -> LaneProgram:
+    return LaneProgram(jumps(system, detector, resolves=resolves))
 
 
 def program_of(laser: Simulated) -> LaneProgram:
     """For an engine that takes runs one by one, that of its pilot."""
+    system, method = laser.system, laser.method
+    if method not in ("langevin", "rate-equations"):
+        resolves = bool(laser.bandwidth) or method == "recurrence"
+        return _jumps_program(system, laser.detector, resolves)
     whole = laser.counts_photons and not laser.draws_photons
-    return _program(laser.system, laser.method, laser.detector, bool(laser.bandwidth), whole)
+    options = {"noisy": method == "langevin", "compensated": laser.may_creep}
+    return _heun_program(system, laser.detector, whole=whole, **options)
 
 
 def lane_run(

@@ -32,7 +32,10 @@ class Pilot:
     """In a slot."""
     means: Mapping[object, float] = field(default_factory=dict)
     """Of the probes, in the last run."""
-    _runs: int = 0
+    scales: dict[str, float] = field(default_factory=dict)
+    _is_near: bool = False
+    """Until it is, runs are short, since one with far too long a step tells no more by going on."""
+    _long_runs: int = 0
     _failures: int = 0
     _too_few: int = 0
 
@@ -44,46 +47,59 @@ class Pilot:
     def slots(self) -> int:
         """Enough for turning on, for feedback to act, and for the input to take its extremes."""
         laser = self.laser
-        if not self._runs:
+        if not self._is_near:
             return math.ceil(_FIRST_STEPS / self.steps)
-        slots = max(
-            _FEWEST_SAMPLES * laser.nodes,
-            _DELAYS * max(laser.delays, default=0) / laser.node_spacing,
-        )
-        return math.ceil(max(_STEPS / self.steps, min(slots, _MOST_STEPS / self.steps)))
+        delays = _DELAYS * max(laser.delays, default=0) / laser.node_spacing
+        slots = max(_FEWEST_SAMPLES * laser.nodes, delays)
+        most = _MOST_STEPS / (1 + self.means.get("events", 0))
+        return math.ceil(max(_STEPS, min(slots * self.steps, most)) / self.steps)
 
     def is_settled_by(self, program: LaneProgram, run: LaneRun, slots: int) -> bool:
         """Take in the outcome of a run, and choose the next step."""
         sums = run.column[program.probes].astype(float)
         self.means = dict(zip(program.program.probes, sums / (slots * self.steps), strict=True))
-        self._runs += 1
         self.laser.check_probes(self.means)
+        if np.isfinite(run.column[program.carried]).all():
+            check_state(program, self.laser, run, self.steps)
+            if self._rescales(program):
+                return False
         if np.isfinite(run.column).all():
             refinement = program.program.refinement(self.means) * self.laser.caution
         else:
-            refinement, self._failures = math.inf, self._failures + 1
-            if self._failures == _MOST_FAILURES or self.steps == MAX_STEPS_PER_SLOT:
-                raise InputError(
-                    f"{self.laser.describe()}: the state does not stay finite, even at steps of "
-                    f"{self.laser.node_spacing / self.steps:.3g} s; check the equations' signs, "
-                    "and for a root, a logarithm or a division that has no value"
-                )
-        wanted = math.ceil(self.steps * min(refinement, _LARGEST_JUMP))
-        if refinement > _SLACK and self._runs > 1:
+            refinement = self._fail()
+        self._long_runs += self._is_near
+        self._is_near |= refinement < _LARGEST_JUMP
+        if self._long_runs and refinement > _SLACK:
             self._too_few = self.steps
+        wanted = math.ceil(self.steps * min(refinement, _LARGEST_JUMP))
         wanted = max(wanted, self._too_few + 1, self.laser.fewest_steps)
-        # Going down is tried once, so that this ends.
-        if (
-            self._runs > 1
-            and refinement <= _SLACK
-            and (self._runs > 3 or wanted * _SLACK**2 >= self.steps)
-        ):
-            check_state(program, self.laser, run, self.steps)
+        # Fewer steps are tried only twice, so that this ends.
+        is_no_waste = self._long_runs > 2 or wanted * _SLACK**2 >= self.steps
+        if self._long_runs and refinement <= _SLACK and is_no_waste:
             self.steps = max(wanted, self.steps)
             return True
         self.laser.check_steps(Stepping(wanted, 1))
         self.steps = wanted
         return False
+
+    def _rescales(self, program: LaneProgram) -> bool:
+        """Whether some probe was out of range, so that the run must be repeated."""
+        before = dict(self.scales)
+        for name in program.program.scales:
+            reach = self.means["reach", name]
+            if 1e-37 < reach < 1e37 and not 1e-9 < reach * before.get(name, 1) < 1e9:
+                self.scales[name] = 1 / reach
+        return self.scales != before
+
+    def _fail(self) -> float:
+        self._failures += 1
+        if self._failures == _MOST_FAILURES or self.steps == MAX_STEPS_PER_SLOT:
+            raise InputError(
+                f"{self.laser.describe()}: the state does not stay finite, even at steps of "
+                f"{self.laser.node_spacing / self.steps:.3g} s; check the equations' signs, and "
+                "for a root, a logarithm or a division that has no value, or a term above 1e38"
+            )
+        return math.inf
 
 
 def _harsh_drive(laser: Simulated, extent: Extent, slots: int) -> Floats:
@@ -112,10 +128,11 @@ def fly(pilots: Sequence[Pilot]) -> Iterator[None]:
         program = program_of(waiting[0].laser)
         drives = [_harsh_drive(pilot.laser, pilot.extent, pilot.slots()) for pilot in waiting]
         runs = [
-            lane_run(program, pilot.laser, Stepping(pilot.steps, 1), drive.item(0))
+            lane_run(program, pilot.laser, Stepping(pilot.steps, 1), drive.item(0), **pilot.scales)
             for pilot, drive in zip(waiting, drives, strict=True)
         ]
-        for run in runs:
+        for pilot, run in zip(waiting, runs, strict=True):
+            check_state(program, pilot.laser, run, pilot.steps)
             run.column[Row.PROBING] = 1
         pool = program.pool(runs, waiting[0].laser.draws_photons)
         yield from pool.advance(list(map(_pieces, drives)))
