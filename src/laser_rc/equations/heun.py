@@ -2,12 +2,22 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from laser_rc.equations.numbers import Number, Real, floor, maximum, operand, sqrt
 from laser_rc.equations.program import COLLECTED, STEP, Program
 from laser_rc.equations.system import Change, Equations, parameter
-from laser_rc.equations.terms import Operand, Pace, Term, apply, leaf, pace_of, substituted
+from laser_rc.equations.terms import (
+    Operand,
+    Pace,
+    Term,
+    apply,
+    in_order,
+    leaf,
+    leaves,
+    pace_of,
+    substituted,
+)
 
 _RADIANS_PER_STEP = 0.125
 """Of the quickest state, as a root mean square. `make soak` checks what it gives."""
@@ -48,6 +58,19 @@ def _from_events(
     return changes, sent, output
 
 
+def _carried_roots(
+    system: Equations, program: Program, changes: Iterable[Change]
+) -> dict[Term, Term]:
+    """A root is slow. One in a noise's size is taken from the last step's guess, ahead of time."""
+    terms = in_order([operand(c.noise) for c in changes], lambda term: term.operation == "sqrt")
+    roots = [term for term in terms if term.operation == "sqrt" and term.pace == Pace.EACH_STEP]
+    return {
+        root: program.carry(root, substituted(root, system.starts))
+        for root in roots
+        if all(term in system.starts or term.pace == Pace.NEVER for term in leaves(root))
+    }
+
+
 def heun(
     system: Equations, detector: str, *, noisy: bool, whole: bool, compensated: bool
 ) -> Program:
@@ -65,15 +88,19 @@ def heun(
         program.starts[term] = history = substituted(value, system.starts)
         program.first[term] = later_past[term] = operand(program.delayed(value, delay, history))
 
+    roots = _carried_roots(system, program, changes.values()) if noisy else {}
+
     def kick(change: Change) -> Real:
         """Its size is that at the step's start, as Itô's sense wants."""
-        return change.noise * sqrt(STEP) * noisy
+        parts = {substituted(term, roots): weight for term, weight in change.noise.parts.items()}
+        return Real(parts) * sqrt(STEP) * noisy  # type: ignore[arg-type]
 
     slopes = {state: _settled(change.rate) for state, change in changes.items()}
     guess = {
         state: operand(_settled(Real.of(state) + kick(changes[state])) + STEP * slope)
         for state, slope in slopes.items()
     }
+    program.first |= {carried: substituted(root, guess) for root, carried in roots.items()}
     for state, slope in slopes.items():
         later, own_kick = _at(slope, guess | later_past), kick(changes[state])
         # A state that single precision had rounded to 0 might never grow again.

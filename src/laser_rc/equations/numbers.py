@@ -9,12 +9,17 @@ import operator
 from collections.abc import Callable, Mapping
 from functools import partial
 from math import nan
-from typing import Any, NoReturn, TypeAlias
+from typing import Any, NoReturn, TypeAlias, TypeGuard
 
 from laser_rc.equations.terms import Operand, Pace, Term, apply, pace_of
 from laser_rc.validation import InputError
 
 _MOST_FACTORS = 16
+
+
+def _is_product(term: Operand, pace: Pace) -> TypeGuard[Term]:
+    """One that changes at this pace or quicker, and so can be fused with a sum at no cost."""
+    return isinstance(term, Term) and term.operation == "multiply" and term.pace >= pace
 
 
 def _is_mild(weight: Operand) -> bool:
@@ -197,8 +202,10 @@ class Real(_Number):
                 total = apply("multiply", weight, term)
             elif weight not in (1, -1):
                 total = apply("add_product", total, weight, term)
-            elif term.operation == "multiply" and term.pace >= pace_of(total):
+            elif _is_product(term, pace_of(total)):
                 total = apply(f"{sign}_product", total, *term.operands)
+            elif weight == 1 and _is_product(total, term.pace):
+                total = apply("add_product", term, *total.operands)
             else:
                 total = apply(sign, total, term)
         return total

@@ -97,10 +97,10 @@ def leaves(*results: Operand) -> list[Term]:
 
 
 def substituted(result: Operand, values: Mapping[Term, Operand]) -> Operand:
-    """`result`, with `values` in the place of some leaves."""
+    """`result`, with `values` in the place of some terms."""
     new: dict[Any, Operand] = dict(values)
-    for term in in_order([result], lambda _: False):
-        if term.operands:
+    for term in in_order([result], values.__contains__):
+        if term.operands and term not in values:
             new[term] = apply(term.operation, *(new.get(part, part) for part in term.operands))
     return new.get(result, result)
 

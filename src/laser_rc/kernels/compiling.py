@@ -21,8 +21,9 @@ from numba.core.serialize import dumps
 # No fastmath: every operation is rounded as IEEE 754 says, so all processors give the same bits.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "nogil": True}
 
+# These allocate nothing. Counting references to their arrays would cost more than their work.
 inlined: Callable[..., Any] = numba.njit(
-    forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS
+    forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False, **_OPTIONS
 )
 
 
