@@ -1,28 +1,39 @@
 """`make bench`: the table of docs/performance.md, beside the peers in one run."""
 
+import csv
 import json
 import shutil
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
+from llvmlite.binding import get_host_cpu_features
+
 import laser_rc
-from benchmarks import coherent, peers
+from benchmarks import closed_loop, coherent, peers
 from benchmarks.cases import CASES, LASERS, MIXES, U
 from benchmarks.timing import SNAKEMAKE, best_time, fresh_lab, python_output, show, time_process
+from laser_rc.runs.scoring import one_blas_thread
 from laser_rc.study.grids import Grids
 from tests.laser.test_determinism import AVX2
 
 RUNS_OF_THE_PAPER = 5840
+BIASES = [1.2, 1.6, 2, 2.5, 3, 4]
 SMALL_STUDY = {
     "seeds": 128,
     "tasks": {"chaos": {"kind": "mackey-glass"}},
     "sweeps": {"base": {"task": "chaos"}},
 }
-PROFILED = """
-import laser_rc
-laser_rc.run("paper", cores=1, progress=False)
-"""
+LIKE_THE_PAPER = {
+    "tasks": {"chaos": {"kind": "mackey-glass"}},
+    "sweeps": {
+        "error": {"task": "chaos", "axes": {"eta": [0.05, 0.1, 0.2, 0.3], "p_dc": BIASES}},
+        "memory": {"task": "chaos", "measure": "memory_capacity", "axes": {"p_dc": BIASES}},
+    },
+    "seeds": 16,
+}
+PROFILED = f"import laser_rc; laser_rc.run({LIKE_THE_PAPER}, cores=1, progress=False)"
 
 
 def with_avx2_alone():
@@ -31,7 +42,8 @@ def with_avx2_alone():
 
 
 def show_runs(t):
-    both = {name: case() for name, case in CASES.items()}, with_avx2_alone()
+    native = {name: case() for name, case in CASES.items()}
+    both = native, with_avx2_alone() if get_host_cpu_features()["avx512f"] else native
     show("Per run, on one core", "Time", "With AVX2 alone", "rebop on that laser")
     show(*["---"] * 4)
     for name in *LASERS, "one run alone":
@@ -58,14 +70,17 @@ def show_studies(t, lab):
     show("---", "---")
     paper = ("laser_rc", "run", "paper")
     from_nothing(lab, "laser_rc", "run", "quick")  # compiles
-    one = from_nothing(lab, *paper, cores=1)
-    two = min(from_nothing(lab, *paper) for _ in range(3))
+    from_nothing(lab, "laser_rc", "run", lab.write(LIKE_THE_PAPER))
+    two = from_nothing(lab, *paper)
     trials = Grids.read("paper").trials
     runs = len({each.run_keys()[0] for each in trials if each.setup.reservoir.unit == "photons"})
     scaled = two / t * RUNS_OF_THE_PAPER / runs
     show(f"the paper, {runs:,} runs, two cores", f"{two:.1f} s, {two / t:.2f} T")
     show(f"the same, per {RUNS_OF_THE_PAPER:,} runs", f"{scaled:.2f} T")
-    show("the paper, one core", f"{one:.1f} s, {one / two:.2f} times two cores")
+    stored = sum(path.stat().st_size for path in lab.results.rglob("*"))
+    claims = (lab.results / "paper/claims.csv").read_text().splitlines()
+    verdicts = Counter(claim["verdict"] for claim in csv.DictReader(claims))
+    show("its disk and its verdicts", f"{stored / 1e9:.2f} GB, {dict(verdicts)}")
     show("the paper, with nothing to do", f"{time_process(lab, *paper)[0]:.1f} s")
 
     def run():
@@ -107,12 +122,15 @@ def main():
     print()
     coherent.main()
     print()
+    with one_blas_thread():
+        closed_loop.main(quick=False)
+    print()
     with fresh_lab() as lab:
         show_studies(t, lab)
         first = best_time(lambda: python_output("import laser_rc; laser_rc.simulate([0.0] * 7100)"))
         show("a new process to its first `simulate` result", f"{first:.1f} s")
         share = seconds_in_batches(lab, "--gil") / seconds_in_batches(lab)
-        show("the share of the paper's batches that holds the GIL", f"{share:.1%}")
+        show("the share of batches like the paper's that holds the GIL", f"{share:.1%}")
 
 
 if __name__ == "__main__":

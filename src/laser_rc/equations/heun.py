@@ -71,6 +71,21 @@ def _carried_roots(
     }
 
 
+def _carried_pasts(
+    system: Equations, program: Program, slopes: Iterable[Real], later: Mapping[Term, Operand]
+) -> dict[Term, Term]:
+    """What follows from the past alone is the same at a step's end and at the next one's start."""
+
+    def is_of_the_past(term: Term) -> bool:
+        varying = [each for each in leaves(term) if each.pace != Pace.NEVER]
+        return bool(term.operands and varying) and all(each in system.pasts for each in varying)
+
+    terms = filter(is_of_the_past, in_order(map(operand, slopes), is_of_the_past))
+    known = {term: program.carry(term, substituted(term, program.starts)) for term in terms}
+    program.first |= {carried: substituted(term, later) for term, carried in known.items()}
+    return known
+
+
 def heun(
     system: Equations, detector: str, *, noisy: bool, whole: bool, compensated: bool
 ) -> Program:
@@ -96,13 +111,15 @@ def heun(
         return Real(parts) * sqrt(STEP) * noisy  # type: ignore[arg-type]
 
     slopes = {state: _settled(change.rate) for state, change in changes.items()}
+    known = _carried_pasts(system, program, slopes.values(), later_past)
+    now = {state: _at(slope, known) for state, slope in slopes.items()}
     guess = {
         state: operand(_settled(Real.of(state) + kick(changes[state])) + STEP * slope)
-        for state, slope in slopes.items()
+        for state, slope in now.items()
     }
     program.first |= {carried: substituted(root, guess) for root, carried in roots.items()}
-    for state, slope in slopes.items():
-        later, own_kick = _at(slope, guess | later_past), kick(changes[state])
+    for state, slope in now.items():
+        later, own_kick = _at(slopes[state], guess | later_past), kick(changes[state])
         # A state that single precision had rounded to 0 might never grow again.
         start = system.starts[state]
         is_kept_alive = not own_kick.parts and pace_of(start) == Pace.NEVER

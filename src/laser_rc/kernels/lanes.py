@@ -12,7 +12,8 @@ from functools import reduce
 from typing import Any, TypeAlias
 
 from llvmlite import ir
-from numba import types
+from llvmlite.binding import get_host_cpu_features
+from numba import config, types
 from numba.core import cgutils
 from numba.extending import (
     intrinsic,
@@ -29,6 +30,9 @@ Emitter: TypeAlias = Callable[..., Any]
 
 PART = 16
 """Lanes in one LLVM vector. Wider values are several parts, which hide each other's latency."""
+_FEATURES = config.CPU_FEATURES if config.CPU_NAME else get_host_cpu_features().flatten()
+WIDEST = 2 * PART if "+avx512f" in (_FEATURES or "") else PART
+"""The most lanes worth having: with fewer registers, more would only be spilled. No bit changes."""
 
 _REALS, _WORDS = ir.VectorType(ir.FloatType(), PART), ir.VectorType(ir.IntType(32), PART)
 _PART_TYPES = {
@@ -286,6 +290,9 @@ def align_stack(_: Any) -> Any:
     """Keep lanes that do not fit in registers from straddling cache lines on the stack."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        builder.function.attributes.alignstack = 64
+        # LLVM aligns a frame only for a variable that needs it, and that it cannot drop.
+        variable = cgutils.alloca_once(builder, ir.IntType(8))
+        variable.align = 64
+        builder.asm(ir.FunctionType(ir.VoidType(), [variable.type]), "", "r", [variable], True)
 
     return types.void(), emit

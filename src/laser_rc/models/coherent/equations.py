@@ -39,7 +39,7 @@ def lang_kobayashi(
     spread = np.sqrt(np.maximum(threshold_carriers + excess, 0))
     emission = np.sqrt(coupling) * spread * laser.complex_noise()
     decay_noise = np.sqrt(2 * total_decay) * spread * laser.noise()
-    laser.change(field, 0.5 * (1 + 1j * alpha) * (net_gain * field), noise=emission)
+    laser.change(field, 0.5 * net_gain * ((1 + 1j * alpha) * field), noise=emission)
     laser.change(
         excess,
         (pump - 1) * threshold_pump - total_decay * excess - (cavity_decay + net_gain) * photons,

@@ -15,13 +15,12 @@ from laser_rc.equations.system import DRIVE
 from laser_rc.equations.terms import Operand, Pace, Term, as_source, define, evaluator, leaves
 from laser_rc.kernels import elementary, lanes, streams, variates
 from laser_rc.kernels.compiling import inlined, kernel
-from laser_rc.kernels.lanes import align_stack, any_lane, load, store, where
+from laser_rc.kernels.lanes import WIDEST, align_stack, any_lane, load, store, where
 from laser_rc.kernels.pool import LaneRun, Pool
 from laser_rc.kernels.streams import exchange, load_generator, next_row, store_rows
 from laser_rc.kernels.variates import event_stream, poisson
-from laser_rc.models.simulated import LANES
 
-_FUNCTIONS = {**vars(lanes), **vars(elementary), **vars(streams), **vars(variates), "LANES": LANES}
+_FUNCTIONS = {**vars(lanes), **vars(elementary), **vars(streams), **vars(variates)}
 _VARIATES_PER_WORD = 4
 _MOST_REPEATS = 2**14
 
@@ -65,8 +64,7 @@ class LaneProgram:
         return column, found[starts + constants :].reshape(-1, 2)
 
     def _constant(self, value: Operand) -> str:
-        row = self.probes.stop + self._constants.setdefault(value, len(self._constants))
-        return f"load(table, {row}, LANES)"
+        return f"fixed[{self._constants.setdefault(value, len(self._constants))}]"
 
     def _in_slot(self, term: Term) -> str | None:
         if term.pace == Pace.NEVER:
@@ -105,11 +103,11 @@ class LaneProgram:
             yield f"noise{noise.name} = normal(word, {number % _VARIATES_PER_WORD})"
         for line in range(count := len(program.lines)):
             place = f"newest, {line}, {count}, delays[{line}]"
-            yield f"read{line} = read_line(ring, words, {place}, LANES)"
+            yield f"read{line} = read_line(ring, words, {place}, WIDEST)"
 
         lines, names = self._compute(program.probes.values(), "p")
         for row, name in enumerate(names, self.probes.start):
-            lines.append(f"store(table, {row}, load(table, {row}, LANES) + {name})")
+            lines.append(f"store(table, {row}, load(table, {row}, WIDEST) + {name})")
         yield from _block("if probing:", lines)
 
         yield from self._update(program.first, "f")
@@ -139,19 +137,23 @@ class LaneProgram:
             else []
         )
         begin = unpack, *lines, *clear, f"return {carried}, {_listed(names)}"
-        rows = range(self.carried.start, self.carried.stop)
-        loads = _listed(f"load(table, {row}, LANES)" for row in rows)
+        constants = slice(self.probes.stop, self.probes.stop + len(self._constants))
+        loads = (
+            _listed(f"load(table, {row}, WIDEST)" for row in range(rows.start, rows.stop))
+            for rows in (constants, self.carried)
+        )
+        state = "fixed, carried, held, generator, probing"
         return (
-            ("restore", "table", (f"return {loads}",)),
-            ("begin_slot", "table, carried, drive, begins", begin),
-            ("step", "table, words, ring, newest, delays, carried, held, generator, probing", step),
-            ("read", "table, carried, held", read),
+            ("restore", "table", (f"return {_listed(loads)}",)),
+            ("begin_slot", "fixed, carried, drive, begins", begin),
+            ("step", f"table, words, ring, newest, delays, {state}", step),
+            ("read", "fixed, carried, held", read),
         )
 
     def pool(self, runs: Sequence[LaneRun], draws_photons: bool = False) -> Pool:
         """Always of full width, so that a pilot and its runs need one compilation."""
         compiled = _compile(self._sources, len(self.program.lines), draws_photons)
-        return Pool(runs, compiled, LANES, self.idle)
+        return Pool(runs, compiled, WIDEST, self.idle)
 
 
 def _listed(names: Iterable[str | None]) -> str:
@@ -182,31 +184,32 @@ def _compile(sources: Any, lines: int, draws_photons: bool) -> Callable[..., Any
         steps: int,
     ) -> None:
         align_stack()
-        generator = load_generator(words, LANES)
-        steps_left = load(table, Row.STEPS_LEFT.value, LANES)
-        drive = load(table, Row.DRIVE.value, LANES)
-        carried, held = begin_slot(table, restore(table), drive, steps_left < 0.5)
-        probing, some_slot_ended = any_lane(load(table, Row.PROBING.value, LANES) > 0.0), True
+        generator = load_generator(words, WIDEST)
+        steps_left = load(table, Row.STEPS_LEFT.value, WIDEST)
+        drive = load(table, Row.DRIVE.value, WIDEST)
+        fixed, carried = restore(table)
+        carried, held = begin_slot(fixed, carried, drive, steps_left < 0.5)
+        probing, some_slot_ended = any_lane(load(table, Row.PROBING.value, WIDEST) > 0.0), True
         for done in range(0, steps, len(tile)):
             rows = min(len(tile), steps - done)
             exchange(tile, rows, slots, done, False)
             for row in range(rows):
                 if some_slot_ended:
                     begins = steps_left < 0.5
-                    drive = where(begins, load(tile, row, LANES), drive)
+                    drive = where(begins, load(tile, row, WIDEST), drive)
                     steps_left = where(
-                        begins, load(table, Row.STEPS_PER_SLOT.value, LANES), steps_left
+                        begins, load(table, Row.STEPS_PER_SLOT.value, WIDEST), steps_left
                     )
-                    carried, held = begin_slot(table, carried, drive, begins)
+                    carried, held = begin_slot(fixed, carried, drive, begins)
                 carried, generator, word = step(
-                    table, words, ring, newest, delays, carried, held, generator, probing
+                    table, words, ring, newest, delays, fixed, carried, held, generator, probing
                 )
                 newest = next_row(ring, newest, lines)
                 steps_left = steps_left - 1.0
                 ends = steps_left < 0.5
                 some_slot_ended = any_lane(ends)
                 if some_slot_ended:
-                    light = read(table, carried, held)
+                    light = read(fixed, carried, held)
                     if draws_photons:
                         light = poisson(light, event_stream(word), ends)
                     store(tile, row, light)

@@ -5,14 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from laser_rc.arrays import Floats
-from laser_rc.kernels.lanes import PART
+from laser_rc.kernels.lanes import PART, WIDEST
 from laser_rc.kernels.pool import LaneRun, Pool
 from laser_rc.models.counting.fast.kernel import Row, compile_kernel
 from laser_rc.models.counting.laser import Laser
 from laser_rc.models.counting.stepping import Shape, delay_in_steps, dim_below
 from laser_rc.models.drive import noise_seed
 from laser_rc.models.engines.batch import Engine, Feed
-from laser_rc.models.simulated import LANES
 
 
 def _column(values: dict[Row, float]) -> Floats:
@@ -58,6 +57,6 @@ def tuned_engine(
     method, detector, filtered, absorbs = shapes[0].kernel
     whole = method == "fast" and detector != "instant" and not filtered
     runs = list(map(_lane_run, lasers, shapes, first_drives))
-    width = PART if len(runs) <= PART else LANES
+    width = PART if len(runs) <= PART else WIDEST
     pool = Pool(runs, compile_kernel(method, detector, whole, absorbs, width), width, _IDLE)
     return Engine(list(map(_feed, lasers, shapes)), pool.advance, in_lanes=True)
