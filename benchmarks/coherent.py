@@ -8,7 +8,6 @@ import warnings
 
 import numba
 import numpy as np
-import symengine
 from jitcdde import jitcdde, t, y
 
 from benchmarks import textbook
@@ -70,15 +69,15 @@ def time_jitcdde(stretch=4000):
         [
             net_gain / 2 * (real - alpha * imaginary) + kappa * (cos * old[0] + sin * old[1]),
             net_gain / 2 * (imaginary + alpha * real) + kappa * (cos * old[1] - sin * old[0]),
-            symengine.sympify(pumped - g * net_gain - coupling * (k + net_gain) * photons),
+            pumped - g * net_gain - coupling * (k + net_gain) * photons,
         ],
         delays=[delay],
         verbose=False,
     )
     system.compile_C(simplify=False)
-    system.set_integration_parameters(rtol=1e-4)
+    system.set_integration_parameters(rtol=1e-4, atol=1e-5, first_step=1e-3, max_step=0.1)
     system.constant_past([1, 0, 0])
-    system.step_on_discontinuities()
+    system.adjust_diff()
     times, found = system.t + np.arange(1, 20 * stretch) * 0.05, []
     with warnings.catch_warnings(action="ignore"):  # its step is at times longer than a slot
         seconds = best_time(lambda: found.extend(map(system.integrate, times)), 1)

@@ -3,6 +3,7 @@
 import io
 import json
 import tempfile
+import time
 from pathlib import Path
 
 import numpy as np
@@ -45,6 +46,7 @@ def main():
     with tempfile.TemporaryDirectory(dir=ROOT / "results") as folder:
         path = Path(folder, "trace.csv")
         write_trace(path)
+        time.sleep(5)  # a file that has only just been written is also hashed
         show("Reader", "Values", "Seconds", "Times pandas", "Peak memory (GB)")
         show(*["---"] * 5)
         plain = None

@@ -39,9 +39,9 @@ def fingerprint(engine):
 
 
 FINGERPRINTS = {
-    "coherent": "a1112fda0f63f11d",
+    "coherent": "0c93435676ca1c67",
     "fast": "2eba0fd6ce674407",
-    "rate-equations": "9af5a2665132424a",
+    "rate-equations": "562d953a69845648",
     "exact": "0835e9e9d7a4d6ad",
     "recurrence": "5a654b2c48370e1b",
 }

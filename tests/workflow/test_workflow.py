@@ -1,5 +1,7 @@
 import csv
 import shutil
+import subprocess
+import sys
 import time
 from contextlib import suppress
 
@@ -195,3 +197,16 @@ def test_paper__on_short_series_draws_every_figure_and_judges_every_claim(lab):
         claims = list(csv.DictReader(file))
     assert {claim["figure"][0] for claim in claims} == set("23456789")
     assert all(np.isfinite(float(claim["ours"])) for claim in claims)
+
+
+@pytest.mark.slow
+def test_many_cores__are_shared_among_processes(lab):
+    lab.write(study := long_study())
+    many = "import os, runpy; os.sched_getaffinity = lambda _: range(12); "
+    many += "runpy.run_module('snakemake', run_name='__main__')"
+    arguments = "--snakefile", ROOT / "Snakefile", "--configfile", "study.yaml", "--cores", "12"
+    command = [sys.executable, "-c", many, *arguments]
+    output = subprocess.run(command, cwd=lab.folder, capture_output=True, text=True, check=True)
+    assert "in 3 jobs" in output.stderr
+    assert output.stderr.count("threads: 4") == 3
+    lab.assert_map_is_right(study)

@@ -6,8 +6,8 @@ def threads_for(job):
     if workflow.is_main_process and not workflow.local_exec:
         return needs(job).threads
     # Snakemake lowers this to its --cores, which inside a cluster job are all of the node's.
-    if workflow.is_main_process and job.startswith(LEG):
-        return min(usable_cores(), session.leg_cores(job))
+    if workflow.is_main_process:
+        return min(usable_cores(), session.cores_of(job))
     return usable_cores()
 
 

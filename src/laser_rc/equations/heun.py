@@ -19,7 +19,7 @@ from laser_rc.equations.terms import (
     substituted,
 )
 
-_RADIANS_PER_STEP = 0.125
+_RADIANS_PER_STEP = 0.15
 """Of the quickest state, as a root mean square. `make soak` checks what it gives."""
 _FAINTEST = 1e-18
 _NONE = Change(Real({}), Real({}))

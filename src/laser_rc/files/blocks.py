@@ -2,8 +2,10 @@
 
 import io
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from laser_rc.arrays import Floats
 from laser_rc.files.cells import Kind
@@ -11,8 +13,20 @@ from laser_rc.files.layout import Layout
 from laser_rc.files.separators import SPACE
 
 
-def parse_plain(block: str, start: int, layout: Layout) -> tuple[Sequence[int], Floats] | None:
-    """The rows and the wanted values of whole lines from row `start`, or None if any is unusual."""
+class Plain(NamedTuple):
+    lines: int
+    filled: NDArray[np.intp]
+    """The lines that are not empty, counted from 0."""
+    values: Floats
+
+    def rows(self, start: int) -> Sequence[int]:
+        if len(self.filled) == self.lines:
+            return range(start, start + self.lines)
+        return (start + self.filled).tolist()
+
+
+def parse_plain(block: str, layout: Layout) -> Plain | None:
+    """The wanted values of whole lines, or None if any line is unusual."""
     import pandas as pd
 
     separator, pattern = layout.separator, layout.pattern
@@ -51,21 +65,22 @@ def parse_plain(block: str, start: int, layout: Layout) -> tuple[Sequence[int], 
         leads_as_data = (lead.isna() == (pattern.lead_kind is Kind.EMPTY)).all()
     if len(values) != len(filled) or not leads_as_data or not np.isfinite(values).all():
         return None
-    if len(filled) == len(fields):
-        return range(start, start + len(fields)), values
-    return (start + filled).tolist(), values
+    return Plain(len(fields), filled, values)
 
 
 def _count_fields(data: bytes, layout: Layout) -> np.ndarray:
     """The fields of each line, which pandas does not check when it reads only some columns."""
     characters = np.frombuffer(data, np.uint8)
-    ends = np.flatnonzero(characters == ord("\n"))
+    is_end = characters == ord("\n")
     if layout.separator == SPACE:
+        ends = np.flatnonzero(is_end)
         is_printed = characters > ord(" ")
         field_ends = np.flatnonzero(is_printed[:-1] > is_printed[1:])
         return np.diff(np.searchsorted(field_ends, ends), prepend=0)
     is_separator = characters == ord(layout.separator)
-    counts = np.diff(np.searchsorted(np.flatnonzero(is_separator), ends), prepend=0)
+    marks = np.flatnonzero(is_separator | is_end)
+    last_marks = np.flatnonzero(is_end[marks])
+    ends, counts = marks[last_marks], np.diff(last_marks, prepend=-1) - 1
     counts += np.diff(ends, prepend=-1) > 1
     # Separators at the end of a line make no fields.
     padded = np.flatnonzero(counts > layout.width)

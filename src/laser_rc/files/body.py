@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from laser_rc.arrays import Floats
-from laser_rc.files.blocks import parse_plain
+from laser_rc.files.blocks import Plain
 from laser_rc.files.cells import Kind, is_comment, to_number
 from laser_rc.files.layout import Layout
 from laser_rc.files.limits import MAX_TEXT_ROWS, check_count
@@ -33,17 +33,15 @@ class Body:
         self._recent: deque[Row] = deque(maxlen=50)
         """The last rows of data, as far as they were read one by one."""
 
-    def add_block(self, block: str) -> None:
+    def add_block(self, block: str, plain: Plain | None) -> None:
         """Take whole lines at once if they are all plain data, or else one by one."""
-        plain = None if self._text else parse_plain(block, self.next_row, self._layout)
-        if plain is None:
+        if plain is None or self._text:
             self.add_lines(block)
             return
-        rows, values = plain
-        self._values.frombytes(values.tobytes())
-        self._add_rows(rows)
+        self._values.frombytes(plain.values.tobytes())
+        self._add_rows(plain.rows(self.next_row))
         self._recent.clear()
-        self.next_row += block.count("\n")
+        self.next_row += plain.lines
 
     def add_lines(self, block: str) -> None:
         lines = block.split("\n")[:-1]

@@ -1,10 +1,13 @@
 """Read columns from a table of text, a block at a time."""
 
 import io
+from collections import deque
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain
 from typing import TextIO
 
+from laser_rc.files.blocks import Plain, parse_plain
 from laser_rc.files.body import Body
 from laser_rc.files.cells import is_comment
 from laser_rc.files.layout import find_layout
@@ -12,9 +15,11 @@ from laser_rc.files.limits import MAX_LINE_CHARACTERS, MAX_TEXT_ROWS, check_limi
 from laser_rc.files.reading import Found
 from laser_rc.files.separators import is_blank
 from laser_rc.files.source import ColumnInFile, Wanted
+from laser_rc.machine import usable_cores
 from laser_rc.validation import InputError
 
-BLOCK_CHARACTERS = 1 << 20
+BLOCK_CHARACTERS = 1 << 21
+_MOST_THREADS = 8
 TAIL_CHARACTERS = 2000
 """So much of a file's end is always read line by line, since a footer may pass for data."""
 HEAD_ROWS, HEAD_CHARACTERS = 2000, 250_000
@@ -27,11 +32,22 @@ def read_table(file: TextIO, source: ColumnInFile, columns: Wanted) -> list[Foun
     layout = find_layout(head, source, columns)
     body = Body(layout)
     held = "".join(line for number, line in head if number >= layout.first_row)
-    for block in chain([rest], blocks):
-        held += block
-        if cut := held.rfind("\n", 0, max(len(held) - TAIL_CHARACTERS, 0)) + 1:
-            body.add_block(held[:cut])
-            held = held[cut:]
+    threads = min(usable_cores(), _MOST_THREADS)
+    parsing: deque[tuple[str, Future[Plain | None]]] = deque()
+
+    def take(leaving: int) -> None:
+        while len(parsing) > leaving:
+            text, parsed = parsing.popleft()
+            body.add_block(text, parsed.result())
+
+    with ThreadPoolExecutor(threads) as pool:
+        for block in chain([rest], blocks):
+            held += block
+            if cut := held.rfind("\n", 0, max(len(held) - TAIL_CHARACTERS, 0)) + 1:
+                whole, held = held[:cut], held[cut:]
+                parsing.append((whole, pool.submit(parse_plain, whole, layout)))
+                take(leaving=threads)
+        take(leaving=0)
     body.add_lines(held)
     return body.finish(may_have_footer=body.next_row - 1 != source.last_row)
 

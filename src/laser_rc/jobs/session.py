@@ -23,7 +23,7 @@ from laser_rc.jobs.plan import (
     Plan,
 )
 from laser_rc.jobs.progress import showing_progress
-from laser_rc.machine import collect_garbage_seldom
+from laser_rc.machine import collect_garbage_seldom, usable_cores
 from laser_rc.report.lock import locked
 from laser_rc.report.outputs import Outputs, find_store
 from laser_rc.report.ownership import take_ownership
@@ -40,6 +40,7 @@ from laser_rc.version import source_digest
 
 OPTIONS = ("results", "store", "scheduler")
 _MAX_JOBS = 10_000
+_MOST_THREADS = 4
 _NO_NEEDS = Needs(0.0, 1, 0.0)
 
 
@@ -93,7 +94,8 @@ class Session:
         self._outlook = outlook = Outlook(grids, work)
         check_room(work, outlook)
         self._is_on_dask = "scheduler" in options
-        shards = grids.shards(work)
+        self._processes, self._threads_each = self._share_machine()
+        shards = grids.shards(work, fewest=self._processes)
         if (jobs := outlook.count_jobs()) > _MAX_JOBS:
             raise InputError(
                 f"{jobs:,} jobs is past the limit of {_MAX_JOBS:,}; raise shard_minutes"
@@ -126,6 +128,15 @@ class Session:
             cls.current = cls(workflow)
         return cls.current
 
+    def _share_machine(self) -> tuple[int, int]:
+        """Processes, and the threads of each. More threads than a few would queue for the GIL."""
+        cores = min(usable_cores(), self._workflow.resource_settings.cores or 1)
+        if self._is_on_dask or not self._workflow.local_exec or cores <= _MOST_THREADS:
+            return 1, usable_cores()
+        cores = threads_that_fit(self._work, cores)
+        processes = math.ceil(cores / _MOST_THREADS)
+        return processes, cores // processes
+
     def _plan_legs(self, token: str) -> None:
         outlook = self._outlook
         legs = {search: outlook.legs(search) for search in outlook.histories}
@@ -141,8 +152,13 @@ class Session:
                     seconds=history.round_seconds * max(1, len(rounds))
                 )
 
-    def leg_cores(self, leg: str) -> int:
-        """What one generation can fill of this machine. The rest goes to other jobs."""
+    def cores_of(self, job: str) -> int:
+        """What a job can fill of this machine. The rest goes to other jobs."""
+        if job in self._shards:
+            return self._threads_each
+        return self._leg_cores(job) if job.startswith(LEG) else usable_cores()
+
+    def _leg_cores(self, leg: str) -> int:
         if leg not in self._legs:
             return 1
         return len(self._outlook.histories[self._legs[leg][0]].batches)

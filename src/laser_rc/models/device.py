@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from functools import cache
 from typing import Any, ClassVar, Self
 
 from pydantic import model_validator
@@ -119,7 +120,8 @@ class Device(Simulated):
 
     def peak_pump(self, extent: Extent) -> float:
         # The mask's bound and not its draw, so that replicates share a step and a batch.
-        largest = max([max(map(abs, row)) for row in self.mask_rows], default=1.0)
+        is_drawn = isinstance(self.mask, str)
+        largest = 1.0 if is_drawn else max(max(map(abs, row)) for row in self.mask_rows)
         return self.p_dc + self.drives_pump * self.depth * largest * extent.peak
 
     def usual_pump(self, extent: Extent) -> float:
@@ -149,6 +151,13 @@ class Device(Simulated):
 
     def identity(self) -> Mapping[str, Any]:
         """Defaults are left out, so that a new parameter with a neutral one keeps old keys."""
-        fields, derived = self.__pydantic_fields__, ("wavelength", "q_factor")
-        own = super().identity().items()
-        return {k: v for k, v in own if v != fields[k].default and k not in derived}
+        values = self.__dict__
+        return {
+            name: values[name] for name, usual in _defaults(type(self)) if values[name] != usual
+        }
+
+
+@cache
+def _defaults(model: type[Device]) -> list[tuple[str, Any]]:
+    fields, derived = model.model_fields, (*model.derived, "wavelength", "q_factor")
+    return [(name, field.default) for name, field in fields.items() if name not in derived]

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from functools import lru_cache
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import ValidationError, WrapValidator, model_validator
 
@@ -49,6 +49,8 @@ class Slotted(Reservoir):
     """Each sample is held for `nodes` slots, in each of which it is scaled by the mask."""
 
     input_parameters = ("gamma", "amplitude", "mask", "mask_seed")
+    derived: ClassVar[tuple[str, ...]] = ("seed", "mask_seed", "delay_ratio")
+    """What stays out of the identity."""
 
     gamma: Number = described(0.81, "input scaling factor", "γ", ge=0)
     amplitude: Number = described(1.0, "modulation depth", "A", ge=0)
@@ -144,8 +146,7 @@ class Slotted(Reservoir):
         return {"mask_seed": "mask: uniform or binary"} if self.mask_rows else {}
 
     def identity(self) -> Mapping[str, Any]:
-        derived = ("seed", "mask_seed", "delay_ratio")
-        return {name: value for name, value in self if name not in derived}
+        return {name: value for name, value in self if name not in self.derived}
 
     def seeds(self, seed: int, replicate: int = 0) -> dict[str, int | None]:
         mask_seed = seed if self.mask_seed is None else self.mask_seed

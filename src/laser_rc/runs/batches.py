@@ -102,11 +102,13 @@ def pack_batches(
     return sorted(batches, key=lambda batch: -batch.seconds)
 
 
-def pack_shards(batches: Sequence[Batch], core_seconds: float = math.inf) -> list[list[Batch]]:
+def pack_shards(
+    batches: Sequence[Batch], core_seconds: float = math.inf, fewest: int = 0
+) -> list[list[Batch]]:
     """Shards of about equal cost, near `core_seconds` each: each batch joins the lightest."""
     by_time = sum(batch.seconds for batch in batches) / core_seconds
     by_size = sum(batch.runs for batch in batches) / _MAX_SHARD_RUNS
-    count = min(len(batches), math.ceil(max(by_time, by_size)))
+    count = min(len(batches), math.ceil(max(by_time, by_size, fewest)))
     shards: list[list[Batch]] = [[] for _ in range(count)]
     loads = [(0.0, number) for number in range(count)]
     for batch in batches:

@@ -127,8 +127,10 @@ class Grids:
         with located(self._source):
             return Work(self.trials, store, keep_responses=keep, positions=positions)
 
-    def shards(self, work: Work) -> list[list[Batch]]:
-        return pack_shards(work.batches, self.study.shard_minutes * 60 * self.study.shard_cores)
+    def shards(self, work: Work, fewest: int = 0) -> list[list[Batch]]:
+        return pack_shards(
+            work.batches, self.study.shard_minutes * 60 * self.study.shard_cores, fewest
+        )
 
     def confirmations(self, best: Mapping[str, int]) -> "Grids":
         """For each sweep with `confirm`, the cell whose flat index is in `best`, afresh."""

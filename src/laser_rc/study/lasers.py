@@ -9,7 +9,7 @@ from laser_rc.study.grids import Grids
 from laser_rc.units import with_unit
 
 Ranges = dict[str, list[float]]
-_MOST_CELLS = 20_000
+_MOST_CELLS = 2000
 
 
 def _ranges(grids: Iterable[Grid]) -> Ranges:

@@ -15,7 +15,7 @@ from laser_rc.validation import ANY_CASE, InputError, Number, described
 
 FEWEST_AT_THRESHOLD, FEWEST_ABOVE_TRANSPARENCY, FEWEST_PRESENT = 150, 40, 15
 """With fewer carriers, Gaussian noise leaves the counting model by more than the contract."""
-_LIKELY_RADIANS_PER_STEP = 0.125
+_LIKELY_RADIANS_PER_STEP = 0.15
 
 
 class CoherentLaser(Device):
@@ -83,11 +83,16 @@ class CoherentLaser(Device):
 
     @property
     def caution(self) -> float:
-        """Near threshold, the light is the small excess of what feedback makes of the gain."""
+        """`make soak` finds the largest errors under injection, in dim light and near threshold.
+
+        There, the light is the small excess of what feedback makes of the gain.
+        """
         lowering = 2 * self.feedback_rate / (self.cavity_decay + self.absorption)
         rounding = math.sqrt(self.cavity_decay / self.threshold_pump)
         magnified = lowering / (abs(self.p_dc - 1 + lowering) + rounding)
-        return math.sqrt(min(max(magnified * math.sqrt(1 + self.alpha * self.alpha), 1), 16))
+        magnified *= math.sqrt(1 + self.alpha * self.alpha)
+        is_plain = not self.has_injection and self.steady_photons(self.p_dc) > 1000
+        return math.sqrt(min(max(magnified, 1), 16)) * (1 if is_plain and magnified < 0.3 else 1.3)
 
     def guess_steps(self, extent: Extent) -> int:
         pump, swing = self.usual_pump(extent), math.hypot(1, self.alpha)

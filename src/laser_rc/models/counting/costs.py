@@ -25,15 +25,17 @@ _SECONDS_PER_LEAP, _SECONDS_WHEN_DIM = 1.0e-9, 3.4e-9
 
 def estimate_layout(laser: Laser, extent: Extent, shape: Shape) -> Layout:
     filtering = shape.filtered * shape.bins * SECONDS_PER_BIN
-    seconds = shape.samples * shape.nodes * (_seconds_per_slot(laser, extent, shape) + filtering)
+    dim = _dim_share(laser, extent, shape)
+    per_slot = _seconds_per_slot(laser, extent, shape, dim)
+    seconds = shape.samples * shape.nodes * (per_slot + filtering)
     bits = _bits_per_count(laser, extent) if laser.counts_photons else 26
     # A dim lane holds up the others, and lanes that share their slots and delay go quicker.
-    dimness = round(2.4 * _dim_share(laser, extent, shape))
+    dimness = round(2.4 * dim)
     order = (dimness, shape.samples * shape.nodes * shape.steps, shape.steps, shape.delay_steps)
     return Layout(shape.kernel, seconds, shape.lanes, bits, _memory(laser, shape), order)
 
 
-def _seconds_per_slot(laser: Laser, extent: Extent, shape: Shape) -> float:
+def _seconds_per_slot(laser: Laser, extent: Extent, shape: Shape, dim: float) -> float:
     swing = laser.depth * extent.rms * 0.58
     if shape.method == "exact":
         events_per_slot = 3 * max(laser.p_dc, swing) * laser.threshold_pump * laser.node_spacing
@@ -44,7 +46,7 @@ def _seconds_per_slot(laser: Laser, extent: Extent, shape: Shape) -> float:
         return (events + 2 * shape.steps) * SECONDS_PER_LANE_EVENT
     if shape.method == "recurrence":
         return shape.steps * SECONDS_PER_RECURRENCE_STEP
-    return shape.steps * (_SECONDS_PER_LEAP + _dim_share(laser, extent, shape) * _SECONDS_WHEN_DIM)
+    return shape.steps * (_SECONDS_PER_LEAP + dim * _SECONDS_WHEN_DIM)
 
 
 def _photons_per_pump(laser: Laser) -> float:

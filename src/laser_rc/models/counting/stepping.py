@@ -118,13 +118,15 @@ def _choose_method(laser: Laser, extent: Extent) -> tuple[str, float]:
     leaps = _step_rate(laser, peak_pump)
     if laser.engine != "fast":
         return laser.engine, leaps
+    # Leaps treat the carriers as a fluid, which a few are not.
+    carriers, events = laser.threshold_carriers, event_rate(laser, pump)
+    few = carriers < _FEWEST_AT_THRESHOLD or carriers * pump < _FEWEST_PRESENT
+    if not few and events >= _EVENTS_PER_LEAP * leaps:
+        return "fast", leaps
     # Events are exact in a step of any length. Only the delay line needs short ones.
     ticks = _step_rate(laser, peak_pump, of_carriers=False) if laser.eta else 0.0
     ticks = max(ticks, event_rate(laser, peak_pump) / _MOST_EVENTS_PER_STEP)
-    # Leaps treat the carriers as a fluid, which a few are not.
-    carriers = laser.threshold_carriers
-    few = carriers < _FEWEST_AT_THRESHOLD or carriers * pump < _FEWEST_PRESENT
-    cheaper = event_rate(laser, pump) + _EVENTS_PER_LEAP * ticks < _EVENTS_PER_LEAP * leaps
+    cheaper = events + _EVENTS_PER_LEAP * ticks < _EVENTS_PER_LEAP * leaps
     return ("events", ticks) if few or cheaper else ("fast", leaps)
 
 
