@@ -41,6 +41,10 @@ CLOSE_LINES: dict[str, Any] = {"linespacing": 1.15}
 _TYPESET = {
     "P_DC": r"$P_\mathrm{DC}$",
     "P_th": r"$P_\mathrm{th}$",
+    "S_inj": r"$S_\mathrm{inj}$",
+    "κ_inj": r"$\kappa_\mathrm{inj}$",
+    "n_tr": r"$n_\mathrm{tr}$",
+    "γ_nr": r"$\gamma_\mathrm{nr}$",
     "γ∥": r"$\gamma_\parallel$",
     "Γc": r"$\Gamma_c$",
 }

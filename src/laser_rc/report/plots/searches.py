@@ -91,7 +91,8 @@ def _draw_parameter(axes: Axes, trials: xr.Dataset, name: str) -> PathCollection
         ends = [values.attrs.get(side, pick(values.values)) / size for side, pick in _SIDES.items()]
         if values.attrs.get("scale") == "log":
             axes.set_xscale("log")
-            plain_log_ticks(axes.xaxis, *ends)
+            axes.set_xticks(ends, [f"{end:g}" for end in ends])  # the panel has room for no more
+            axes.tick_params(axis="x", which="minor", labelbottom=False)
         elif values.dtype.kind == "i":
             axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
         touched = json.loads(trials.attrs.get("bounds_touched", "{}")).get(name, {})
