@@ -10,6 +10,7 @@ from laser_rc.runs.scoring import make_scorer
 from laser_rc.runs.threads import finish
 from laser_rc.study.grids import Grids
 from laser_rc.tasks import make_series
+from tests.contract import QUANTUM_DOT
 from tests.lab import small_study
 
 LASERS = [
@@ -18,7 +19,9 @@ LASERS = [
     {"p_dc": 20}, {"eta": 0.8}, {"gamma": 5}, {"detector": "photodiode"},
     {"engine": "rate-equations"},
     {"bandwidth": 2e9, "detector": "photodiode"}, {"bandwidth": 2e9}, {"channels": 3},
-    {"model": "esn"}, {"model": "esn", "nodes": 1000}, {"model": "taps"},
+    {"transparency": 4000}, {"engine": "langevin"}, {"model": "coherent", "alpha": 3},
+    {"model": QUANTUM_DOT}, {"model": "esn"},
+    {"model": "esn", "nodes": 1000}, {"model": "taps"},
 ]  # fmt: skip
 KINDS = ("mackey-glass", "pattern", "memory", "narma", "sine-square", "channel", "parity")
 MEASURES = (

@@ -150,7 +150,8 @@ def test_job_that_leaves_the_queue_between_polls__counts_as_finished(lab, jobs, 
 
 @needs_accounting
 def test_submit_limit__holds_jobs_back_and_spends_no_retry(lab, jobs):
-    study = small_study({"nodes": [4, 5, 6]}, shard_minutes=1e-9, baselines=[])
+    three_batches = {"detector": ["instant", "integrate", "photodiode"]}
+    study = small_study(three_batches, shard_minutes=1e-9, baselines=[])
     site = ("--default-resources", "slurm_account=one-job")
     output = lab.finish(start(lab, study, "--retries", 0, *site))
     assert [job["JobState"] for job in jobs()] == ["COMPLETED"] * 3
