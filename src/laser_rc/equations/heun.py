@@ -19,7 +19,7 @@ from laser_rc.equations.terms import (
     substituted,
 )
 
-_RADIANS_PER_STEP = 0.15
+RADIANS_PER_STEP = 0.15
 """Of the quickest state, as a root mean square. `make soak` checks what it gives."""
 _FAINTEST = 1e-18
 _NONE = Change(Real({}), Real({}))
@@ -170,6 +170,6 @@ def _add_probes(program: Program, system: Equations, slopes: Mapping[Term, Real]
 
     def refinement(means: Mapping[object, float]) -> float:
         shares = [means["turn", n] / means["size", n] for n in program.scales if means["size", n]]
-        return math.sqrt(max(shares, default=0)) / _RADIANS_PER_STEP
+        return math.sqrt(max(shares, default=0)) / RADIANS_PER_STEP
 
     program.refinement = refinement

@@ -68,7 +68,7 @@ class _MachineCode(NullCache):
         return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        if compiled.library.has_dynamic_globals:  # addresses in this process
+        if compiled.library.has_dynamic_globals:  # it holds pointers, which no later run could use
             return
         path, code = self._path(signature, compiled.codegen), dumps(compiled._reduce())
         draft = path.with_name(uuid.uuid4().hex)

@@ -7,11 +7,11 @@ import numpy as np
 
 from laser_rc.arrays import Floats
 from laser_rc.measures.base import Finish, Quantity, Run
-from laser_rc.models.device import Device
+from laser_rc.models.device import LIGHT_SPEED, Device
 from laser_rc.store.scores import Score
 from laser_rc.tasks import TaskData
 
-_PLANCK_TIMES_LIGHT_SPEED = 6.62607015e-34 * 299_792_458
+_PLANCK_TIMES_LIGHT_SPEED = 6.62607015e-34 * LIGHT_SPEED
 ENERGIES = {
     "output_power": Quantity("output power", "W"),
     "pump_energy": Quantity("pump energy per sample", "J"),

@@ -14,7 +14,7 @@ from laser_rc.models.slotted import to_digits
 from laser_rc.units import Current
 from laser_rc.validation import InputError, Number, Pump, described
 
-_CHARGE, _LIGHT_SPEED = 1.602176634e-19, 299_792_458.0
+_CHARGE, LIGHT_SPEED = 1.602176634e-19, 299_792_458.0
 _RATES = {"ge": 1, "le": 1e16}
 
 
@@ -45,7 +45,7 @@ class Device(Simulated):
         if self.q_factor:
             if self.wavelength is None:
                 raise ValueError("q_factor needs a wavelength; add one, such as 1550 nm")
-            decay = to_digits(2 * math.pi * _LIGHT_SPEED / (self.wavelength * self.q_factor), 12)
+            decay = to_digits(2 * math.pi * LIGHT_SPEED / (self.wavelength * self.q_factor), 12)
             if "cavity_decay" in self.model_fields_set and decay != self.cavity_decay:
                 raise ValueError("q_factor stands for cavity_decay; keep one")
             if not _RATES["ge"] <= decay <= _RATES["le"]:

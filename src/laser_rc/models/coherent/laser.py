@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import model_validator
 
 from laser_rc.arrays import Extent, Floats
+from laser_rc.equations.heun import RADIANS_PER_STEP
 from laser_rc.models.base import Layout
 from laser_rc.models.coherent.equations import lang_kobayashi
 from laser_rc.models.device import Device
@@ -15,7 +16,6 @@ from laser_rc.validation import ANY_CASE, InputError, Number, described
 
 FEWEST_AT_THRESHOLD, FEWEST_ABOVE_TRANSPARENCY, FEWEST_PRESENT = 150, 40, 15
 """With fewer carriers, Gaussian noise leaves the counting model by more than the contract."""
-_LIKELY_RADIANS_PER_STEP = 0.15
 
 
 class CoherentLaser(Device):
@@ -103,7 +103,7 @@ class CoherentLaser(Device):
         rate = swing * (0.5 * relaxation + renewal + self.feedback_rate)
         if self.has_injection:
             rate += math.pi * abs(self.detuning) + self.injection_rate
-        steps = whole_steps(self.node_spacing * rate * self.caution / _LIKELY_RADIANS_PER_STEP)
+        steps = whole_steps(self.node_spacing * rate * self.caution / RADIANS_PER_STEP)
         return max(self.fewest_steps, steps)
 
     def _check_carriers(self, extent: Extent) -> None:

@@ -114,12 +114,6 @@ def _draw_below(axes: Axes, named: dict[str, Any], notes: Sequence[str], depth: 
     return depth
 
 
-def draw_legend(axes: Axes, notes: Sequence[str] = ()) -> None:
-    """Below the panel, where it covers no data. Call it once the limits and labels are set."""
-    if (named := entries(axes)) or notes:
-        _draw_below(axes, named, notes, depth_of_axis(axes))
-
-
 def draw_legends(panels: Sequence[Axes], notes: Sequence[Sequence[str]]) -> list[float]:
     """What is the same for every panel stands once, below them all. Gives each panel's depth."""
     named = [entries(axes) for axes in panels]
