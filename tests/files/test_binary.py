@@ -79,6 +79,17 @@ def test_matlab__has_structs_cells_and_settings(tmp_path, reading):
         assert reading("a.mat", column).values.tolist() == DRIVE
 
 
+def test_matlab_73__has_cells(tmp_path, reading):
+    save_matlab_73(tmp_path / "a.mat", {"#refs#/a": [1.0, 2.0], "#refs#/b": DRIVE})
+    with h5py.File(tmp_path / "a.mat", "r+") as file:
+        cells = [[file[f"#refs#/{name}"].ref] for name in "ab"]
+        file.create_dataset("trials", data=cells, dtype=h5py.ref_dtype)
+        file["trials"].attrs["MATLAB_class"] = np.bytes_("cell")
+    assert reading("a.mat", "trials/2").values.tolist() == DRIVE
+    with pytest.raises(InputError, match="it holds 'trials/1', 'trials/2'"):
+        reading("a.mat")
+
+
 def test_records__are_chosen_by_field(tmp_path, reading):
     records = np.rec.fromarrays([[1, 2, 3], DRIVE], names="step,drive")
     np.save(tmp_path / "a.npy", records)

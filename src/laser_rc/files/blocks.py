@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from laser_rc.arrays import Floats
 from laser_rc.files.cells import Kind
+from laser_rc.files.fields import count_fields
 from laser_rc.files.layout import Layout
 from laser_rc.files.separators import SPACE
 
@@ -37,8 +38,8 @@ def parse_plain(block: str, layout: Layout) -> Plain | None:
     elif layout.decimal == ",":
         return None
     data = block.encode()
-    fields = _count_fields(data, layout)
-    filled = np.flatnonzero(fields)
+    fields = count_fields(data, separator, layout.width)
+    filled = np.flatnonzero(fields > 0)
     fewest = pattern.width if separator == SPACE else 1
     if not filled.size or fields.max() > layout.width or fields[filled].min() < fewest:
         return None
@@ -53,7 +54,7 @@ def parse_plain(block: str, layout: Layout) -> Plain | None:
             index_col=False,
             usecols=list(types),
             dtype=types,
-            skipinitialspace=separator != SPACE,
+            skipinitialspace=separator != SPACE and " " in block,  # which takes a quarter longer
             low_memory=False,
         )
     except ValueError:
@@ -66,27 +67,3 @@ def parse_plain(block: str, layout: Layout) -> Plain | None:
     if len(values) != len(filled) or not leads_as_data or not np.isfinite(values).all():
         return None
     return Plain(len(fields), filled, values)
-
-
-def _count_fields(data: bytes, layout: Layout) -> np.ndarray:
-    """The fields of each line, which pandas does not check when it reads only some columns."""
-    characters = np.frombuffer(data, np.uint8)
-    is_end = characters == ord("\n")
-    if layout.separator == SPACE:
-        ends = np.flatnonzero(is_end)
-        is_printed = characters > ord(" ")
-        field_ends = np.flatnonzero(is_printed[:-1] > is_printed[1:])
-        return np.diff(np.searchsorted(field_ends, ends), prepend=0)
-    is_separator = characters == ord(layout.separator)
-    marks = np.flatnonzero(is_separator | is_end)
-    last_marks = np.flatnonzero(is_end[marks])
-    ends, counts = marks[last_marks], np.diff(last_marks, prepend=-1) - 1
-    counts += np.diff(ends, prepend=-1) > 1
-    # Separators at the end of a line make no fields.
-    padded = np.flatnonzero(counts > layout.width)
-    while padded.size:
-        ends[padded] -= 1
-        padded = padded[is_separator[ends[padded]]]
-        counts[padded] -= 1
-        padded = padded[counts[padded] > layout.width]
-    return counts

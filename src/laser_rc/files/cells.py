@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable
 from enum import Enum, auto
+from functools import lru_cache
 
 # Typeset and full-width signs, marks for thousands, and Fortran's 1.5D+00.
 _SPELLINGS = str.maketrans("−–－＋．，\xa0\u202f\u2009'’dD", "---+.,     ee")
@@ -56,6 +57,7 @@ def is_comment(line: str) -> bool:
     return not re.match(r"#{3,20}([,;|]|\s+[-+]?\d|$)", line)
 
 
+@lru_cache(maxsize=1 << 14)  # finding the layout asks about each cell at the top several times
 def possible_marks(cell: str) -> str:
     """The decimal marks with which the cell is a number: both for '1,234', none for a word."""
     spelled = cell.translate(_SPELLINGS).strip()

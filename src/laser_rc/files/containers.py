@@ -87,9 +87,17 @@ def open_hdf5(path: Path) -> Iterator[Variables]:
         reader = partial(read, item, order)
         variables[name] = Variable(item.shape[::order], item.dtype, reader, item.attrs)
 
+    def add_with_cells(name: str, item: Any) -> None:
+        if isinstance(item, h5py.Dataset) and h5py.check_ref_dtype(item.dtype):
+            is_cell_array = item.attrs.get("MATLAB_class") in (b"cell", "cell")
+            for number, cell in enumerate(item[...].ravel() if is_cell_array else (), 1):
+                add(f"{name}/{number}", file[cell] if cell else None)
+        else:
+            add(name, item)
+
     variables: Variables = {}
     with h5py.File(path, "r", locking=False) as file:  # clusters' file systems often cannot lock
-        file.visititems(add)
+        file.visititems(add_with_cells)
         yield variables
 
 

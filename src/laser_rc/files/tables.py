@@ -18,7 +18,7 @@ from laser_rc.files.source import ColumnInFile, Wanted
 from laser_rc.machine import usable_cores
 from laser_rc.validation import InputError
 
-BLOCK_CHARACTERS = 1 << 21
+BLOCK_CHARACTERS = 1 << 22
 _MOST_THREADS = 8
 TAIL_CHARACTERS = 2000
 """So much of a file's end is always read line by line, since a footer may pass for data."""
@@ -41,14 +41,21 @@ def read_table(file: TextIO, source: ColumnInFile, columns: Wanted) -> list[Foun
             body.add_block(text, parsed.result())
 
     with ThreadPoolExecutor(threads) as pool:
-        for block in chain([rest], blocks):
-            held += block
-            if cut := held.rfind("\n", 0, max(len(held) - TAIL_CHARACTERS, 0)) + 1:
-                whole, held = held[:cut], held[cut:]
+
+        def hand_over(whole: str) -> None:
+            if whole:
                 parsing.append((whole, pool.submit(parse_plain, whole, layout)))
                 take(leaving=threads)
+
+        for block in chain([rest], blocks):
+            if len(block) >= TAIL_CHARACTERS:
+                hand_over(held)
+                held = ""
+            held += block
+        cut = held.rfind("\n", 0, max(len(held) - TAIL_CHARACTERS, 0)) + 1
+        hand_over(held[:cut])
         take(leaving=0)
-    body.add_lines(held)
+    body.add_lines(held[cut:])
     return body.finish(may_have_footer=body.next_row - 1 != source.last_row)
 
 
