@@ -5,7 +5,8 @@ from numpy.typing import NDArray
 
 from laser_rc.files.separators import SPACE
 
-Flags, Counts = NDArray[np.bool_], NDArray[np.intp]
+Flags = NDArray[np.bool_]
+Counts = NDArray[np.intp]
 
 
 def count_fields(lines: bytes, separator: str, width: int) -> Counts:
