@@ -28,11 +28,11 @@ Lanes: TypeAlias = Any
 """A float32, a uint32 or a truth value in each lane. Exists in compiled code only."""
 Emitter: TypeAlias = Callable[..., Any]
 
-PART = 16
-"""Lanes in one LLVM vector. Wider values are several parts, which hide each other's latency."""
 _FEATURES = config.CPU_FEATURES if config.CPU_NAME else get_host_cpu_features().flatten()
-WIDEST = 2 * PART if "+avx512f" in (_FEATURES or "") else PART
-"""The most lanes worth having: with fewer registers, more would only be spilled. No bit changes."""
+PART = 16 if "+avx512f" in (_FEATURES or "") else 8
+"""Lanes in one of the processor's vectors. No width changes a bit."""
+WIDEST = 2 * PART
+"""Two parts hide each other's latency. More would not fit in the registers."""
 
 _REALS, _WORDS = ir.VectorType(ir.FloatType(), PART), ir.VectorType(ir.IntType(32), PART)
 _PART_TYPES = {
