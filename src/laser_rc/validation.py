@@ -38,6 +38,8 @@ def located(place: str) -> Iterator[None]:
 
 
 def _one_number(value: Any) -> Any:
+    if type(value) is float and value:
+        return value
     if isinstance(value, bool):
         raise ValueError(f"give a number, not {str(value).lower()}")
     if isinstance(value, list | tuple | dict):

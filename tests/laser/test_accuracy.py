@@ -1,8 +1,11 @@
+import numba
 import numpy as np
 import pytest
 from scipy.optimize import brentq
+from scipy.stats import poisson
 
 from laser_rc import simulate
+from laser_rc.models.engines.one_by_one import few_events
 from tests.contract import (
     assert_agrees,
     assert_shown_to_agree,
@@ -107,6 +110,44 @@ def test_mean_above_threshold__is_that_of_the_rate_equations(engine, beta):
 def test_rate_equations__settle_at_their_steady_state(p_dc):
     response = simulate(np.zeros(200), engine="rate-equations", p_dc=p_dc)
     np.testing.assert_allclose(response[-1], steady_photons(p_dc, 0.2, 0.01), rtol=1e-3)
+
+
+def by_small_steps(pumps, eta, transparency, steps=250, delay_slots=8):
+    """The default laser's rate equations by the midpoint rule, in slots of 62.5 ps."""
+    step, coupling, decay, loss = 62.5e-12 / steps, 2.5e7, 2.5e9, 1e11
+    threshold = transparency + loss / coupling
+
+    def slopes(carriers, photons, pump, returning):
+        born = coupling * (carriers - transparency) * photons
+        lost = loss * (photons - eta * returning)
+        return decay * (pump * threshold - carriers) - born, born + coupling * carriers - lost
+
+    carriers, photons, past = min(pumps[0], 1) * threshold, 0.0, [0.0] * (delay_slots * steps)
+    for pump in pumps:
+        for _ in range(steps):
+            returning = past[-delay_slots * steps]
+            rise, growth = slopes(carriers, photons, pump, returning)
+            past.append(photons + growth * step / 2)
+            rise, growth = slopes(carriers + rise * step / 2, past[-1], pump, returning)
+            carriers, photons = carriers + rise * step, photons + growth * step
+        yield photons
+
+
+@pytest.mark.parametrize(("eta", "transparency"), [(0, 0), (0.4, 0), (0.2, 4000)])
+def test_rate_equations__follow_a_solution_in_small_steps(eta, transparency):
+    u, mask = np.random.default_rng(0).uniform(-1, 1, 40), np.linspace(-1, 1, 8)
+    laser = {"eta": eta, "transparency": transparency, "mask": mask, "node_spacing": 62.5e-12}
+    found = simulate(u, engine="rate-equations", **laser).values.ravel()
+    pumps = np.maximum(2.5 + 5 * 0.81 * np.outer(u, mask).ravel(), 0)
+    expected = np.fromiter(by_small_steps(pumps.tolist(), eta, transparency), float)
+    assert np.sqrt(np.mean((found - expected) ** 2)) < 0.02 * expected.std()
+
+
+@pytest.mark.parametrize("mean", [1e-4, 0.3, 1, 2.5, 10])
+def test_recurrence__draws_the_quantiles_of_a_poisson_count(mean):
+    levels = np.random.default_rng(0).random(20_000)
+    draw = numba.njit(lambda level: few_events(float(mean), level))
+    assert list(map(draw, levels)) == poisson.ppf(levels, mean).tolist()
 
 
 @pytest.mark.parametrize("engine", ["fast", "exact", "recurrence", "rate-equations"])

@@ -24,7 +24,7 @@ FIELD = {
 }
 FIELD |= {"injection_rate": 2e10, "injection_photons": 50, "detector": "photodiode", "p_dc": [1, 2]}
 AVX2 = "+avx,+avx2,+fma,+bmi,+bmi2,+sse4.2,+popcnt"
-ON_LANES = ("fast", "coherent")
+ON_LANES = ("fast", "coherent", "rate-equations")
 
 
 def fingerprint(engine):
@@ -41,9 +41,9 @@ def fingerprint(engine):
 FINGERPRINTS = {
     "coherent": "0c93435676ca1c67",
     "fast": "2eba0fd6ce674407",
-    "rate-equations": "562d953a69845648",
+    "rate-equations": "5a09ec6608cf97e1",
     "exact": "0835e9e9d7a4d6ad",
-    "recurrence": "5a654b2c48370e1b",
+    "recurrence": "57bccc78f9804e9d",
 }
 
 

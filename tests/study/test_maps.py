@@ -129,15 +129,17 @@ def test_rate_equations__are_compared_with_the_laser_whose_mean_field_they_are(l
 
 def test_signal_memory__has_a_laser_fed_another_draw_as_its_floor(lab):
     task = {"kind": "pattern", "period": 12, "max_lag": 30, "train": 1500, "test": 600}
-    found = lab.compute(small_study({}, task, {"measure": "memory_capacity"}, seeds=4))["map"]
+    found = lab.compute(small_study({}, task, {"measure": "memory_capacity"}, seeds=6))["map"]
     u, other = (make_series(**SHORT | task, input_seed=seed).input for seed in (0, 77))
     memory = MemoryCapacity(u, warmup=20, train=1500, max_lag=30)
     controls = [memory.score(r).total for r in simulate(other, nodes=8, delay=5e-10, seed=range(4))]
-    error = np.hypot(np.std(controls, ddof=1), found.memory_floor.std(ddof=1)) / 2
+    error = np.std(controls, ddof=1) * np.sqrt(2 / 4)
     assert abs(found.memory_floor.mean() - np.mean(controls)) < 4 * error
     assert found.memory_floor.min() > 100 * memory.floor
     np.testing.assert_allclose(found.memory_floor_by_lag.sum("lag"), found.memory_floor)
-    lab.assert_nothing_was_repeated(4)
+    lab.assert_nothing_was_repeated(6)
+    four = lab.compute(small_study({}, task, {"measure": "memory_capacity"}, seeds=4))["map"]
+    assert set(found.memory_floor.values) == set(four.memory_floor.values)
 
 
 def test_bandwidth__acts_on_the_light_before_it_is_sampled(lab):

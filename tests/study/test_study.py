@@ -9,7 +9,7 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from laser_rc.study import reference
+from laser_rc.study import grid, reference
 from laser_rc.study.axes import Range
 from laser_rc.study.grids import Grids
 from laser_rc.study.loading import _Loader
@@ -266,3 +266,13 @@ def test_reading_a_study__imports_nothing_heavy():
     assert not {"numba", "xarray", "sklearn", "zarr", "dask", "snakemake", "scipy", "pandas"} & set(
         imported
     )
+
+
+def test_large_grid__has_the_cells_of_a_small_one_and_names_the_first_at_fault(lab, monkeypatch):
+    axes = {"eta": [0.1, 0.2, 0.3], "nodes": [3, 4], "p_dc": [1, 2, 3]}
+    expected = run_keys(lab, small_study(axes))
+    monkeypatch.setattr(grid, "_MOST_KEPT_CELLS", 0)
+    monkeypatch.setattr(grid, "_CELLS_AT_ONCE", 4)
+    assert run_keys(lab, small_study(axes)) == expected
+    with pytest.raises(InputError, match=r"eta = 0.1, nodes = 3, p_dc = 1000000000.0: the laser"):
+        run_keys(lab, small_study(axes | {"p_dc": [1, 1e9, 1e10]}))

@@ -20,6 +20,8 @@ from laser_rc.validation import InputError, count_of_cores
 
 _BATCHES_PER_THREAD = 2
 _USUAL_SAMPLES = 1000
+_SURELY_FREE = 10_000_000
+"""Bytes. Asking what is free would take longer than filling so few."""
 
 
 class _Runs:
@@ -39,7 +41,7 @@ class _Runs:
     def advance(self, u: Floats, *, is_last: bool = False) -> xr.DataArray:
         reservoirs = self._points.reservoirs
         shape = (len(reservoirs), len(u), max(reservoir.nodes for reservoir in reservoirs))
-        if (needed := 4 * math.prod(shape)) > free_memory():
+        if (needed := 4 * math.prod(shape)) > _SURELY_FREE and needed > free_memory():
             raise InputError(
                 f"the responses would take {needed / 1e9:.1f} GB, more than the free memory; "
                 "ask for fewer, or run a study, which keeps them on disk"

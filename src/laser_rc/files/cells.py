@@ -15,6 +15,9 @@ _NUMERAL = {
     )
     for mark, groups in ((".", ","), (",", "."))
 }
+_USUAL_DECIMAL = re.compile(
+    r"-?\d+\.(\d\d?|\d{4,})([eE][-+]?\d+)?"
+)  # three digits could be thousands
 _PLAIN = {mark: str.maketrans({" ": "", ".": "", ",": ""} | {mark: "."}) for mark in ".,"}
 _GAP = re.compile(
     r"[-+]?(nan(\(\w*\))?|inf(inity)?|∞|1[.,]#\w+)|n[./]?[ad]\.?|<na>|null|none|missing"
@@ -60,6 +63,8 @@ def is_comment(line: str) -> bool:
 @lru_cache(maxsize=1 << 14)  # finding the layout asks about each cell at the top several times
 def possible_marks(cell: str) -> str:
     """The decimal marks with which the cell is a number: both for '1,234', none for a word."""
+    if _USUAL_DECIMAL.fullmatch(cell):
+        return "."
     spelled = cell.translate(_SPELLINGS).strip()
     return "".join(mark for mark, numeral in _NUMERAL.items() if numeral.fullmatch(spelled))
 

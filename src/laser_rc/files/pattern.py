@@ -64,7 +64,7 @@ class Pattern:
         self.labels = {row.cell(0) for row in ordinary if self.lead and row.kind(0) is Kind.WORD}
         """Words with which rows of data begin."""
         self.usual = [row for row in self.usual if self.is_data(row)] or self.usual
-        self.is_first_column_full = sum(not row.cell(0) for row in rows if self.is_data(row)) <= 1
+        self.is_first_column_full = sum(self.is_data(row) for row in rows if not row.cell(0)) <= 1
 
     def _lead(self) -> tuple[int, Kind]:
         first = Counter(row.kind(0) for row in self.usual).most_common(1)[0][0]

@@ -14,12 +14,14 @@ def find_first_row(rows: Sequence[Row], pattern: Pattern, wanted: Sequence[str])
     def is_named(row: Row) -> bool:
         return any(matches(name, row.fields) for name in wanted) and not pattern.is_data(row)
 
-    whole = [i for i, row in enumerate(rows) if pattern.is_whole_row(row)]
-    if not whole:
+    def first_whole(start: int) -> int | None:
+        return next((i for i in range(start, len(rows)) if pattern.is_whole_row(rows[i])), None)
+
+    if (start := first_whole(0)) is None:
         raise InputError("no row is clearly data; add `first_row:`")
     # What looks like data above the first header with the wanted name is another table.
     header = next((i for i, row in enumerate(rows) if is_named(row)), 0)
-    start = next((i for i in whole if i >= header), whole[0])
+    start = first_whole(header) or start
     # A broken row is data, to be reported; passing over it would shift the series.
     while start and pattern.is_data(rows[start - 1]) and not _is_date(rows[start - 1]):
         start -= 1

@@ -48,8 +48,7 @@ class Pool:
         self._delays = np.zeros((lines, self._width), np.int64)
         self._ends, self._numbers = np.zeros((2, self._width), np.int64)
         self._newest = 0
-        for lane in range(self._width):
-            self._empty(lane)
+        self._table[:] = idle[:, None]
 
     def advance(
         self, pieces: Sequence[Iterator[Floats]], closed: LaneLoop | None = None

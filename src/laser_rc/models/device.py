@@ -125,8 +125,11 @@ class Device(Simulated):
         return self.p_dc + self.drives_pump * self.depth * largest * extent.peak
 
     def usual_pump(self, extent: Extent) -> float:
+        return self.usual_below(self.peak_pump(extent))
+
+    def usual_below(self, peak_pump: float) -> float:
         """A swing is clipped, and seldom at its peak."""
-        return self.p_dc + (self.peak_pump(extent) - self.p_dc) / 8
+        return self.p_dc + (peak_pump - self.p_dc) / 8
 
     def waveform(self, u: Floats) -> Floats:
         """The pump in each slot, in units of P_th."""
@@ -140,16 +143,16 @@ class Device(Simulated):
         pump = drive.clipped_mean(self, self.p_dc, u) if self.drives_pump else self.p_dc
         return pump * self.threshold_pump * self.nodes * self.node_spacing
 
-    def check_count(self, extent: Extent) -> None:
+    def check_count(self, peak_pump: float) -> None:
         lifetimes = self.cavity_decay * self.node_spacing if self.detector != "instant" else 1
-        photons = self.peak_pump(extent) * self.threshold_pump / self.cavity_decay / self.escaping
+        photons = peak_pump * self.threshold_pump / self.cavity_decay / self.escaping
         if (count := photons * max(1, lifetimes)) > MAX_COUNT:
             raise InputError(
                 f"the laser would reach {count:.2g} photons, past the limit of {MAX_COUNT:.0e}; "
                 "raise beta, or lower p_dc, amplitude, eta or the input"
             )
 
-    def identity(self) -> Mapping[str, Any]:
+    def identity(self) -> dict[str, Any]:
         """Defaults are left out, so that a new parameter with a neutral one keeps old keys."""
         values = self.__dict__
         return {

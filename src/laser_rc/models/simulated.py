@@ -224,12 +224,15 @@ class Simulated(Slotted):
         stepping = self.stepping(extent, steps)
         assert stepping is not None
         self.check_steps(stepping)
+        return self.layout_of(extent, self.method, stepping, events)
+
+    def layout_of(self, extent: Extent, method: str, stepping: Stepping, events: float) -> Layout:
         steps, bins = stepping
         per_slot = {
             "exact": (events + bins) * SECONDS_PER_EVENT,
             "recurrence": steps * SECONDS_PER_RECURRENCE_STEP,
             "events": (events + 2 * steps) * SECONDS_PER_LANE_EVENT,
-        }.get(self.method, (steps + 2) * SECONDS_PER_HEUN_STEP)
+        }.get(method, (steps + 2) * SECONDS_PER_HEUN_STEP)
         per_slot += bool(self.bandwidth) * bins * SECONDS_PER_BIN
         slots, delayed = extent.samples * self.nodes, sum(self.delays) / self.node_spacing * steps
         return Layout(

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from functools import lru_cache
+from types import NoneType
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import ValidationError, WrapValidator, model_validator
@@ -74,7 +75,7 @@ class Slotted(Reservoir):
     @model_validator(mode="before")
     @classmethod
     def _none_means_unset(cls, values: Any) -> Any:
-        if not isinstance(values, dict):
+        if not isinstance(values, dict) or NoneType not in map(type, values.values()):
             return values
         return {name: value for name, value in values.items() if value is not None}
 

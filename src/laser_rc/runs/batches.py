@@ -64,17 +64,18 @@ def _cut(group: list[Demand], most_seconds: float, most_bytes: float) -> Iterato
     first = runs = size = 0
     seconds = 0.0
     for position, demand in enumerate(group):
-        own_size = demand.runs * demand.cost.response_bytes
-        opens_a_set = (runs - 1) // lanes < (runs - 1 + demand.runs) // lanes
+        own_runs, own_seconds = demand.runs, demand.seconds
+        own_size = own_runs * demand.cost.response_bytes
+        opens_a_set = (runs - 1) // lanes < (runs - 1 + own_runs) // lanes
         has_no_room = opens_a_set and (
-            seconds + lanes * demand.seconds / demand.runs > most_seconds
+            seconds + lanes * own_seconds / own_runs > most_seconds
             or size + lanes * demand.cost.response_bytes > most_bytes
             or runs >= _MAX_BATCH_RUNS
         )
         if runs and (has_no_room or size + own_size > _MAX_BATCH_BYTES):
             yield group[first:position]
             first, runs, size, seconds = position, 0, 0, 0.0
-        runs, size, seconds = runs + demand.runs, size + own_size, seconds + demand.seconds
+        runs, size, seconds = runs + own_runs, size + own_size, seconds + own_seconds
     yield group[first:]
 
 

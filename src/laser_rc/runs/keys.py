@@ -5,6 +5,7 @@ contract keeps the keys.
 """
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from laser_rc.digest import digest
 from laser_rc.models.base import Reservoir
@@ -17,9 +18,15 @@ SCORE_VERSION = 1
 """Part of every score's key. Raise it only if scores come to mean something else."""
 
 
+_spelled = lru_cache(maxsize=4096)(repr)
+"""Spelling floats is most of a key's cost, and a grid repeats them."""
+
+
 def point_key(reservoir: Reservoir, data: TaskData) -> str:
     """What the runs of one reservoir and input share, whatever their seeds."""
-    return digest(f"{MODEL_VERSION} {data.input_key} {sorted(reservoir.identity().items())}")
+    items = sorted(reservoir.identity().items())
+    spelled = [_spelled(item) if type(item[1]) is float else repr(item) for item in items]
+    return digest(f"{MODEL_VERSION} {data.input_key} [{', '.join(spelled)}]")
 
 
 def run_key(point: str, seeds: Iterable[int | None]) -> str:

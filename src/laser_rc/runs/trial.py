@@ -1,6 +1,6 @@
 """A trial: a reservoir, a task, a measure, a readout and a seed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
@@ -59,10 +59,22 @@ class Setup(NamedTuple):
     @classmethod
     def of(cls, reservoir: Reservoir, scoring: Scoring, *, is_baseline: bool = False) -> Self:
         """Refuses a run that is past its model's limits."""
-        layout = reservoir.layout(scoring.data.extent)
-        if isinstance(reservoir, Device) and reservoir.wavelength and not is_baseline:
-            scoring = scoring.at(reservoir.wavelength)
-        return cls(reservoir, scoring, layout, point_key(reservoir, scoring.data), is_baseline)
+        return cls.of_each([(reservoir, scoring)], is_baseline=is_baseline)[0]
+
+    @classmethod
+    def of_each(
+        cls, pairs: Sequence[tuple[Reservoir, Scoring]], *, is_baseline: bool = False
+    ) -> list[Self]:
+        """Python takes a third less time if it finishes each kind of work for all pairs."""
+        layouts = [reservoir.layout(scoring.data.extent) for reservoir, scoring in pairs]
+        points = [point_key(reservoir, scoring.data) for reservoir, scoring in pairs]
+        setups = []
+        for (reservoir, scoring), layout, point in zip(pairs, layouts, points, strict=True):
+            own = scoring
+            if isinstance(reservoir, Device) and reservoir.wavelength and not is_baseline:
+                own = scoring.at(reservoir.wavelength)
+            setups.append(cls(reservoir, own, layout, point, is_baseline))
+        return setups
 
 
 class Trial(NamedTuple):
@@ -78,8 +90,8 @@ class Trial(NamedTuple):
         return [self.setup.reservoir.seeded(self.seed, i) for i in self._replicates]
 
     def run_keys(self) -> list[str]:
-        seeds, point = self.setup.reservoir.seeds, self.setup.point
-        return [run_key(point, seeds(self.seed, i).values()) for i in self._replicates]
+        (reservoir, _, _, point, _), seed = self
+        return [run_key(point, reservoir.seeds(seed, i).values()) for i in self._replicates]
 
     def score_key(self) -> str:
         return score_key(self.run_keys()[0], self.setup.scoring.key)

@@ -108,11 +108,9 @@ class Work:
     def summary(self) -> dict[str, int | float]:
         """Counts of runs, which leave out baselines, and estimates of what finishing will take."""
         demands = [demand for batch in self.batches for demand in batch.demands]
-        kept = sum(d.unsimulated * d.cost.stored_bytes for d in demands if self.keeps(d))
-        cubes = sum(
-            len({d.cost.values for d in batch.demands if d.unsimulated and self.keeps(d)})
-            for batch in self.batches
-        )
+        stored = [batch.demands for batch in self.batches if self.keeps(batch.demands[0])]
+        kept = sum([d.unsimulated * d.cost.stored_bytes for own in stored for d in own])
+        cubes = sum(len({d.cost.values for d in own if d.unsimulated}) for own in stored)
         return {
             "total": self.total,
             "done": self.total - self.unsimulated,

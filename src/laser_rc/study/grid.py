@@ -3,12 +3,14 @@
 import copy
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import chain
 from typing import Any, Self, get_args
 
 from laser_rc.measures import MEASURES
 from laser_rc.models import DEFAULT_MODEL, model_named
+from laser_rc.models.base import Reservoir
 from laser_rc.models.recorded import Recorded
 from laser_rc.readout.options import Readout
 from laser_rc.runs.trial import Scoring, Setup
@@ -20,7 +22,7 @@ from laser_rc.study.task_data import TaskCache
 from laser_rc.validation import InputError, Settings, annotations, located, named, validated
 
 _FRESH_INPUT = 1000
-_MOST_KEPT_CELLS = 20_000
+_MOST_KEPT_CELLS, _CELLS_AT_ONCE = 20_000, 128
 
 
 class Grid:
@@ -101,6 +103,11 @@ class Grid:
             _require_distinct(", ".join(group), together if group[1:] else self.axes[group[0]])
         self.shape = tuple(len(self.axes[dim]) for dim in self.dims)
         self.size = math.prod(self.shape)
+        dim_of = {axis: dim for dim, group in enumerate(self.dims.values()) for axis in group}
+        self._strides = [
+            (axis, math.prod(self.shape[dim_of[axis] + 1 :]), len(values))
+            for axis, values in self.axes.items()
+        ]
         if (runs := self.size * len(self.seeds)) > MAX_RUNS:
             raise InputError(
                 f"{runs:,} runs is past the limit of {MAX_RUNS:,}; use fewer values or seeds"
@@ -108,6 +115,8 @@ class Grid:
         self.parameter_axes = [axis for axis in self.axes if self._owners[axis] is self._parameters]
         self._other_axes = [axis for axis in self.axes if axis not in self.parameter_axes]
         self._scorings: dict[tuple[Any, ...], tuple[Scoring, dict[str, Any]]] = {}
+        self._known: dict[type[Reservoir], tuple[dict[str, Any], list[str]]] = {}
+        """The fixed values and the axes that each model has."""
         self._cells: dict[int, Setup] = {}
 
     @property
@@ -132,18 +141,14 @@ class Grid:
 
     def place(self, index: int, table: Mapping[str, list[Any]] | None = None) -> dict[str, Any]:
         """Every axis's value in the cell at this flat index, or its entry in `table`."""
-        table, values = table or self.axes, {}
-        for group, size in zip(reversed(self.dims.values()), reversed(self.shape), strict=True):
-            index, position = divmod(index, size)
-            for axis in group:
-                values[axis] = table[axis][position]
-        return {axis: values[axis] for axis in self.axes}
+        table = table or self.axes
+        return {axis: table[axis][index // stride % size] for axis, stride, size in self._strides}
 
     def cell(self, index: int) -> Setup:
         if index in self._cells:
             return self._cells[index]
         try:
-            setup = self._setup(self.place(index))
+            setup = Setup.of(*self._parts(self.place(index)))
         except InputError as error:
             at = "".join(f", {a} = {label}" for a, label in self.place(index, self.labels).items())
             raise InputError(f"{self.where}{at}: {error}") from None
@@ -151,23 +156,40 @@ class Grid:
             self._cells[index] = setup
         return setup
 
-    def cells(self) -> Iterator[Setup]:
-        return map(self.cell, range(self.size))
+    def reservoir(self, index: int) -> Reservoir:
+        """Of a cell that has been checked."""
+        return self._parts(self.place(index))[0]
 
-    def _setup(self, place: Mapping[str, Any]) -> Setup:
-        values = self._fixed[self._parameters] | {axis: place[axis] for axis in self.parameter_axes}
-        model = self.models[values.get("model", DEFAULT_MODEL)]
-        others = tuple([place[axis] for axis in self._other_axes])
+    def cells(self) -> Iterator[Setup]:
+        if self.size <= _MOST_KEPT_CELLS:
+            return map(self.cell, range(self.size))
+        return chain.from_iterable(map(self._cells_from, range(0, self.size, _CELLS_AT_ONCE)))
+
+    def _cells_from(self, first: int) -> Iterable[Setup]:
+        indices = range(first, min(first + _CELLS_AT_ONCE, self.size))
+        try:
+            return Setup.of_each([self._parts(self.place(index)) for index in indices])
+        except InputError:
+            return map(self.cell, indices)  # which names the cell at fault
+
+    def _parts(self, place: Mapping[str, Any]) -> tuple[Reservoir, Scoring]:
+        fixed = self._fixed[self._parameters]
+        model = self.models[place.get("model") or fixed.get("model", DEFAULT_MODEL)]
+        others = tuple(map(place.get, self._other_axes))
         if others not in self._scorings:
             self._scorings[others] = self._scoring(place)
         scoring, on_the_light = self._scorings[others]
         # What no model of the study has was refused beforehand.
-        known = model.__pydantic_fields__
-        own = {name: value for name, value in values.items() if name in known} | on_the_light
+        if model not in self._known:
+            known = model.model_fields
+            axes = [axis for axis in self.parameter_axes if axis in known]
+            self._known[model] = {name: fixed[name] for name in fixed if name in known}, axes
+        shared, axes = self._known[model]
+        own = shared | {axis: place[axis] for axis in axes} | on_the_light
         reservoir = validated(model, model.comparable(own, self._varied))
         if isinstance(reservoir, Recorded):
             reservoir = self._tasks.recordings.loaded(reservoir, scoring, self.seeds[0])
-        return Setup.of(reservoir, scoring)
+        return reservoir, scoring
 
     def _scoring(self, place: Mapping[str, Any]) -> tuple[Scoring, dict[str, Any]]:
         """Also the readout's options that act before the light is sampled, and so in the model."""

@@ -17,7 +17,7 @@ def _ranges(grids: Iterable[Grid]) -> Ranges:
     for grid in grids:
         count = min(grid.size, _MOST_CELLS)
         for place in range(count):
-            laser = grid.cell(place * (grid.size - 1) // max(1, count - 1)).reservoir
+            laser = grid.reservoir(place * (grid.size - 1) // max(1, count - 1))
             for name, value in laser.characteristics().items() if isinstance(laser, Device) else ():
                 found[name].append(value)
     return {name: [min(values), max(values)] for name, values in found.items()}

@@ -69,6 +69,15 @@ def _yardsticks(sweep: SweepTrials, tables: Mapping[str, Table]) -> Table:
     return found
 
 
+def _same_for_all_seeds(control: Table, grid: Grid) -> Table:
+    """A control has fewer seeds than its sweep, so each cell takes their mean."""
+    spread = {}
+    for name, rows in control.items():
+        by_cell = rows.reshape(grid.size, len(rows) // grid.size, *rows.shape[1:])
+        spread[name] = by_cell.mean(axis=1).repeat(len(grid.seeds), axis=0)
+    return spread
+
+
 def _unflattened(
     rows: Floats, shape: tuple[int, ...], quantity: Quantity, categories: Mapping[str, list[Any]]
 ) -> Floats:
@@ -122,7 +131,9 @@ def make_maps(grids: Grids, scores: Scores) -> dict[str, xr.Dataset]:
         _put(tables[number], row, score)
     maps, in_order = {}, iter(tables)
     for name, sweep in grids.sweeps.items():
-        measured = {key: values for _ in sweep.measured for key, values in next(in_order).items()}
+        measured = next(in_order)
+        for _ in sweep.measured[1:]:
+            measured |= _same_for_all_seeds(next(in_order), sweep.grid)
         baselines = {baseline: next(in_order) for baseline in sweep.baselines}
         maps[name] = _dataset(sweep, measured, _yardsticks(sweep, baselines))
     return maps

@@ -33,6 +33,11 @@ class Block(NamedTuple):
     seeds: Sequence[int]
     quantities: Mapping[str, Quantity]
     """What is kept of its scores."""
+    all_setups: Callable[[], Iterable[Sequence[Setup]]] | None = None
+    """Those of each cell in turn, if there is a quicker way to them than one by one."""
+
+    def in_turn(self) -> Iterable[Sequence[Setup]]:
+        return self.all_setups() if self.all_setups else map(self.setups, range(self.size))
 
 
 class Trials(Sequence[Trial]):
@@ -48,7 +53,7 @@ class Trials(Sequence[Trial]):
 
     def __iter__(self) -> Iterator[Trial]:
         for block in self.blocks:
-            for setups in map(block.setups, range(block.size)):
+            for setups in block.in_turn():
                 for seed in block.seeds:
                     yield Trial(setups[seed % len(setups)], seed)
 
@@ -87,6 +92,7 @@ class SweepTrials:
             lambda i: [self._like_the_first(grid.cell(i))],
             grid.seeds,
             {**measure.quantities(grid.task), **diagnosed},
+            lambda: ([self._like_the_first(cell)] for cell in grid.cells()),
         )
         control = measure.control(grid.task)
         self.measured = [main, self._control(control)] if control else [main]
@@ -138,7 +144,7 @@ class SweepTrials:
         return found
 
     def _control(self, measure: Measure) -> Block:
-        """Seeds take different draws, since one draw can resemble the input by luck."""
+        """The first seeds take different draws, since one draw can resemble the input by luck."""
 
         @cache
         def controlled(scoring: Scoring) -> list[Scoring]:
@@ -150,7 +156,8 @@ class SweepTrials:
             control = cell.reservoir.as_control()
             return [Setup.of(control, s, is_baseline=True) for s in controlled(cell.scoring)]
 
-        return Block(self.grid.size, setups, self.grid.seeds, measure.quantities(self.grid.task))
+        seeds = self.grid.seeds[:_CONTROL_DRAWS]
+        return Block(self.grid.size, setups, seeds, measure.quantities(self.grid.task))
 
     def _baseline(self, name: str) -> Block:
         """Every candidate for every yardstick cell, all with the weights of seed 0."""

@@ -152,11 +152,20 @@ class TaskData:
         self.series = Series(*(values.astype(float) for values in rounded))
         self.input = self.series.input.reshape(task.samples, -1)
         self.target = self.series.target.reshape(task.samples, -1)
-        self.extent = Extent.of(self.input)
+
+    @cached_property
+    def extent(self) -> Extent:
+        return Extent.of(self.input)
+
+    @cached_property
+    def input_key(self) -> str:
         channels = b"%d" % self.extent.channels if self.extent.channels > 1 else b""
-        edges = repr(episodes.edges).encode() if episodes else b""
-        self.input_key = digest(rounded[0].tobytes() + channels + edges)
-        self.target_key = digest(rounded[1].tobytes())
+        edges = repr(self.episodes.edges).encode() if self.episodes else b""
+        return digest(self.input.astype("<f4").tobytes() + channels + edges)
+
+    @cached_property
+    def target_key(self) -> str:
+        return digest(self.target.astype("<f4").tobytes())
 
     @cached_property
     def distinct_targets(self) -> int:

@@ -78,7 +78,7 @@ class CoherentLaser(Device):
         asked = {name: needs[name] for name in needs if getattr(self, name) not in (0, "pump")}
         return {**super().unused(), **asked}
 
-    def identity(self) -> Mapping[str, Any]:
+    def identity(self) -> dict[str, Any]:
         return {**super().identity(), "model": self.model}
 
     @property
@@ -121,7 +121,7 @@ class CoherentLaser(Device):
 
     def layout(self, extent: Extent) -> Layout:
         self.check_size(extent)
-        self.check_count(extent)
+        self.check_count(self.peak_pump(extent))
         if self.engine == "fast":
             self._check_carriers(extent)
         return self.estimate_layout(extent, self.guess_steps(extent))

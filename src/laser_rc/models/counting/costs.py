@@ -7,14 +7,9 @@ from typing import TYPE_CHECKING
 
 from laser_rc.arrays import Extent
 from laser_rc.models.base import Layout
-from laser_rc.models.counting.stepping import Shape, event_rate
-from laser_rc.models.simulated import (
-    PIECE_SLOTS,
-    SECONDS_PER_BIN,
-    SECONDS_PER_EVENT,
-    SECONDS_PER_LANE_EVENT,
-    SECONDS_PER_RECURRENCE_STEP,
-)
+from laser_rc.models.counting.scales import Scales
+from laser_rc.models.counting.stepping import Shape
+from laser_rc.models.simulated import LANES, PIECE_SLOTS, SECONDS_PER_BIN, Stepping
 
 if TYPE_CHECKING:
     from laser_rc.models.counting.laser import Laser
@@ -23,64 +18,44 @@ if TYPE_CHECKING:
 _SECONDS_PER_LEAP, _SECONDS_WHEN_DIM = 1.0e-9, 3.4e-9
 
 
-def estimate_layout(laser: Laser, extent: Extent, shape: Shape) -> Layout:
-    filtering = shape.filtered * shape.bins * SECONDS_PER_BIN
-    dim = _dim_share(laser, extent, shape)
-    per_slot = _seconds_per_slot(laser, extent, shape, dim)
-    seconds = shape.samples * shape.nodes * (per_slot + filtering)
-    bits = _bits_per_count(laser, extent) if laser.counts_photons else 26
+def estimate_layout(laser: Laser, extent: Extent, of: Scales, shape: Shape) -> Layout:
+    bits = _bits_per_count(of, laser.detector) if laser.counts_photons else 26
+    if shape.method in ("fast", "rate-equations"):
+        return _of_leaps(of, shape, bits)
+    events = of.event_rate(of.usual_pump)
+    # The pilot of `langevin` takes about twice the steps of a leap.
+    steps = shape.steps * (1 + (shape.method == "langevin"))
+    layout = laser.layout_of(extent, shape.method, Stepping(steps, shape.bins), events * of.spacing)
+    if shape.method == "exact":  # it holds each photon in flight
+        layout = layout._replace(memory=layout.memory + 16 * of.eta * events * of.delay)
+    shared = shape.kernel if shape.method == "events" else layout.shared
+    return layout._replace(shared=shared, stored_bits=bits)
+
+
+def _of_leaps(of: Scales, shape: Shape, bits: float) -> Layout:
+    method, _, filtered, _, nodes, samples, _, bins, steps, delay_steps = shape
+    dim = _dim_share(of) if method == "fast" else 0.0
+    per_slot = steps * (_SECONDS_PER_LEAP + dim * _SECONDS_WHEN_DIM)
+    seconds = samples * nodes * (per_slot + filtered * bins * SECONDS_PER_BIN)
+    memory = 4 * (delay_steps + max(PIECE_SLOTS, 12 * nodes * bins))
     # A dim lane holds up the others, and lanes that share their slots and delay go quicker.
-    dimness = round(2.4 * dim)
-    order = (dimness, shape.samples * shape.nodes * shape.steps, shape.steps, shape.delay_steps)
-    return Layout(shape.kernel, seconds, shape.lanes, bits, _memory(laser, shape), order)
+    order = (round(2.4 * dim), samples * nodes * steps, steps, delay_steps)
+    return Layout(shape.kernel, seconds, LANES, bits, memory, order)
 
 
-def _seconds_per_slot(laser: Laser, extent: Extent, shape: Shape, dim: float) -> float:
-    swing = laser.depth * extent.rms * 0.58
-    if shape.method == "exact":
-        events_per_slot = 3 * max(laser.p_dc, swing) * laser.threshold_pump * laser.node_spacing
-        events_per_slot *= 1 + 0.5 * laser.absorption / laser.cavity_decay
-        return (shape.bins + events_per_slot / (1 - laser.eta)) * SECONDS_PER_EVENT
-    if shape.method == "events":
-        events = event_rate(laser, laser.usual_pump(extent)) * laser.node_spacing
-        return (events + 2 * shape.steps) * SECONDS_PER_LANE_EVENT
-    if shape.method == "recurrence":
-        return shape.steps * SECONDS_PER_RECURRENCE_STEP
-    return shape.steps * (_SECONDS_PER_LEAP + dim * _SECONDS_WHEN_DIM)
-
-
-def _photons_per_pump(laser: Laser) -> float:
-    return laser.threshold_pump / laser.cavity_decay
-
-
-def _dim_share(laser: Laser, extent: Extent, shape: Shape) -> float:
+def _dim_share(of: Scales) -> float:
     """Of steps in which some lane takes events; a fit to 400 timed lasers, good to 20%."""
-    if shape.method != "fast":
-        return 0.0
+    if of.p_dc <= of.escaping:
+        return 1.0
     # Feedback keeps a laser lit between its bursts; a swing of the pump puts it out.
-    excess = max(0.0, laser.p_dc / (1 - laser.eta) - 1)
-    margin = (
-        excess
-        * _photons_per_pump(laser) ** 0.4
-        * (0.45 + laser.eta)
-        / (1 + laser.depth * extent.rms)
-    )
-    return 1 / (1 + (margin / 1.5) ** 2)
+    brightness = (of.p_dc / of.escaping - 1) * (of.threshold_pump / of.loss) ** 0.4
+    return 1 / (1 + (brightness * (0.45 + of.eta) / (1 + of.swing) / 1.5) ** 2)
 
 
-def _bits_per_count(laser: Laser, extent: Extent) -> float:
+def _bits_per_count(of: Scales, detector: str) -> float:
     """A compressed count takes about as many bits as the usual count has."""
-    pump = (laser.p_dc + 0.5 * laser.depth * extent.rms) / (1 - laser.eta)
-    count = 2 + max(0.0, pump - 0.9) * _photons_per_pump(laser)
-    if laser.detector != "instant":
-        count *= max(1.0, laser.cavity_decay * laser.node_spacing)
+    pump = (of.p_dc + 0.5 * of.swing) / of.escaping
+    count = 2 + max(0.0, pump - 0.9) * of.threshold_pump / of.loss
+    if detector != "instant":
+        count *= max(1.0, of.loss * of.spacing)
     return 1.5 + math.log2(count)
-
-
-def _memory(laser: Laser, shape: Shape) -> float:
-    """The delay line and one piece of the response."""
-    piece = 4 * max(PIECE_SLOTS, 12 * shape.nodes * shape.bins)
-    if shape.method == "exact":
-        in_flight = laser.eta / (1 - laser.eta) * laser.p_dc * laser.threshold_pump * laser.delay
-        return 16 * in_flight + piece
-    return (4 if shape.in_lanes else 8) * shape.delay_steps + piece

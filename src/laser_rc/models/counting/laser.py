@@ -10,6 +10,7 @@ from laser_rc.models.base import Layout
 from laser_rc.models.counting.costs import estimate_layout
 from laser_rc.models.counting.equations import counting_laser
 from laser_rc.models.counting.first_release import may_be_spoiled
+from laser_rc.models.counting.scales import Scales
 from laser_rc.models.counting.stepping import choose_shape
 from laser_rc.models.device import Device
 from laser_rc.models.simulated import ONE_BY_ONE, Stepping
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from laser_rc.models.engines.batch import Engine
 
 _WITHOUT_WHOLE_PHOTONS = ("rate-equations", "langevin")
+_TUNED = ("fast", "rate-equations")
 
 
 class Laser(Device):
@@ -67,7 +69,9 @@ class Laser(Device):
     @classmethod
     def comparable(cls, values: dict[str, Any], varied: Mapping[str, Any]) -> dict[str, Any]:
         """Beside the rate equations, other engines simulate the laser whose mean field they are."""
-        beside = any(lower_case(e) in _WITHOUT_WHOLE_PHOTONS for e in varied.get("engine", ()))
+        if "engine" not in varied:
+            return values
+        beside = any(lower_case(e) in _WITHOUT_WHOLE_PHOTONS for e in varied["engine"])
         counting = lower_case(values.get("engine")) not in _WITHOUT_WHOLE_PHOTONS
         if beside and counting and values.get("seeding") is None:
             return values | {"seeding": "every-photon"}
@@ -77,8 +81,8 @@ class Laser(Device):
         needs = {} if self.engine == "recurrence" else {"time_step": "engine: recurrence"}
         return {**super().unused(), **needs}
 
-    def identity(self) -> Mapping[str, Any]:
-        changed = dict(super().identity())
+    def identity(self) -> dict[str, Any]:
+        changed = super().identity()
         if changed.get("seeding") == "first-photon":
             del changed["seeding"]
         if self.engine != "recurrence":
@@ -89,11 +93,8 @@ class Laser(Device):
         return may_be_spoiled(self, u.reshape(len(u), -1), has_sound_counts)
 
     def layout(self, extent: Extent) -> Layout:
-        shape = choose_shape(self, extent)
-        if self.engine in _WITHOUT_WHOLE_PHOTONS:
-            return self.estimate_layout(extent, 2 * shape.steps)
-        layout = estimate_layout(self, extent, shape)
-        return layout if self.engine == "fast" else layout._replace(shared=self.kernel_key)
+        scales = Scales(self, extent)
+        return estimate_layout(self, extent, scales, choose_shape(self, extent, scales))
 
     def guess_steps(self, extent: Extent) -> int:
         return max(self.fewest_steps, choose_shape(self, extent).steps)
@@ -108,7 +109,7 @@ class Laser(Device):
     def make_engine(
         cls, lasers: Sequence[Self], extents: Sequence[Extent], first_drives: Sequence[float]
     ) -> Generator[None, None, "Engine"]:
-        if lasers[0].engine != "fast":
+        if lasers[0].engine not in _TUNED:
             return (yield from super().make_engine(lasers, extents, first_drives))
         from laser_rc.models.counting.fast.runs import tuned_engine
 

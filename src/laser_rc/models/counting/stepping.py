@@ -9,7 +9,8 @@ import math
 from typing import TYPE_CHECKING, NamedTuple
 
 from laser_rc.arrays import Extent
-from laser_rc.models.simulated import LANES, Stepping, whole_steps
+from laser_rc.models.counting.scales import Scales
+from laser_rc.models.simulated import Stepping, whole_steps
 from laser_rc.validation import InputError
 
 if TYPE_CHECKING:
@@ -48,51 +49,33 @@ class Shape(NamedTuple):
     delay_steps: int
 
     @property
-    def in_lanes(self) -> bool:
-        return self.method in ("fast", "events")
-
-    @property
     def kernel(self) -> tuple[str, str, bool, bool]:
         """What runs must share to be simulated side by side."""
         return self.method, self.detector, self.filtered, self.absorbs
 
-    @property
-    def lanes(self) -> int:
-        return LANES if self.in_lanes else 1
 
-
-def event_rate(laser: Laser, pump: float) -> float:
-    """Events per second. Each carrier comes and goes, and so does each photon that it makes."""
-    # Below threshold, few carriers make a photon.
-    on_axis = laser.coupling / laser.total_decay
-    share = min(1.0, on_axis + max(0.0, 1 - (1 - laser.eta) / pump)) if pump else 0.0
-    per_photon = 1 + laser.eta + 2 * laser.absorption / laser.cavity_decay
-    return pump * laser.threshold_pump * (2 + share * per_photon / (1 - laser.eta))
-
-
-def _step_rate(laser: Laser, peak_pump: float, *, of_carriers: bool = True) -> float:
+def _step_rate(of: Scales, *, of_carriers: bool = True) -> float:
     """Steps per second that resolve the fastest time scale of the light, and of the carriers."""
-    decay, k = laser.total_decay, laser.cavity_decay
-    turnover = k + laser.absorption
-    usual, brightest = laser.p_dc / (1 - laser.eta), peak_pump / (1 - laser.eta)
+    decay, turnover = of.decay, of.loss + of.absorption
+    usual, brightest = of.p_dc / of.escaping, of.peak_pump / of.escaping
     rate = max(
         turnover / _CAVITY_LIFETIMES,
         # Both of these overstate the noise, so their demands add.
         math.sqrt(decay * turnover * usual) / _RELAXATION_RADIANS
-        + laser.coupling / _GAIN_PER_CARRIER * of_carriers,
+        + of.coupling / _GAIN_PER_CARRIER * of_carriers,
         math.sqrt(decay * turnover * brightest) / _PEAK_RELAXATION_RADIANS,
-        decay * (1 + brightest * (turnover / k)) / _CARRIER_LIFETIMES * of_carriers,
-        _STEPS_PER_DELAY / laser.delay if laser.eta else 0,
+        decay * (1 + brightest * (turnover / of.loss)) / _CARRIER_LIFETIMES * of_carriers,
+        _STEPS_PER_DELAY / of.delay if of.eta else 0,
     )
-    return rate * max(1.0, _round_trip_refinement(laser))
+    return rate * max(1.0, _round_trip_refinement(of))
 
 
-def _round_trip_refinement(laser: Laser) -> float:
+def _round_trip_refinement(of: Scales) -> float:
     """Each round trip blurs a photon's timing by a step, and strong feedback makes many."""
-    if round(laser.delay / laser.node_spacing, 6) % 1 == 0:
-        return 0.55 + 1.5 * laser.eta
+    if abs(math.remainder(of.delay / of.spacing, 1)) < 5e-7:
+        return 0.55 + 1.5 * of.eta
     # A delay that falls between two steps blurs more.
-    return 4.5 * laser.eta * max(1.0, 0.65 / math.sqrt(1 - laser.eta))
+    return 4.5 * of.eta * max(1.0, 0.65 / math.sqrt(of.escaping))
 
 
 def delay_in_steps(laser: Laser, steps: int) -> float:
@@ -112,20 +95,19 @@ def dim_below(laser: Laser, steps: int) -> float:
     return max(3 + laser.eta, leaving / loss, _FEWEST_GOING / (loss + laser.absorption * step))
 
 
-def _choose_method(laser: Laser, extent: Extent) -> tuple[str, float]:
+def _choose_method(engine: str, of: Scales) -> tuple[str, float]:
     """The method, and its steps per second."""
-    peak_pump, pump = laser.peak_pump(extent), laser.usual_pump(extent)
-    leaps = _step_rate(laser, peak_pump)
-    if laser.engine != "fast":
-        return laser.engine, leaps
+    leaps = _step_rate(of)
+    if engine != "fast":
+        return engine, leaps
     # Leaps treat the carriers as a fluid, which a few are not.
-    carriers, events = laser.threshold_carriers, event_rate(laser, pump)
-    few = carriers < _FEWEST_AT_THRESHOLD or carriers * pump < _FEWEST_PRESENT
+    events = of.event_rate(of.usual_pump)
+    few = of.carriers < _FEWEST_AT_THRESHOLD or of.carriers * of.usual_pump < _FEWEST_PRESENT
     if not few and events >= _EVENTS_PER_LEAP * leaps:
         return "fast", leaps
     # Events are exact in a step of any length. Only the delay line needs short ones.
-    ticks = _step_rate(laser, peak_pump, of_carriers=False) if laser.eta else 0.0
-    ticks = max(ticks, event_rate(laser, peak_pump) / _MOST_EVENTS_PER_STEP)
+    ticks = _step_rate(of, of_carriers=False) if of.eta else 0.0
+    ticks = max(ticks, of.event_rate(of.peak_pump) / _MOST_EVENTS_PER_STEP)
     cheaper = events + _EVENTS_PER_LEAP * ticks < _EVENTS_PER_LEAP * leaps
     return ("events", ticks) if few or cheaper else ("fast", leaps)
 
@@ -140,12 +122,13 @@ def _fewest_bins(laser: Laser) -> float:
     return 3 * math.sqrt(lifetimes * (lifetimes + min(radians, 4 * lifetimes)))
 
 
-def choose_shape(laser: Laser, extent: Extent) -> Shape:
+def choose_shape(laser: Laser, extent: Extent, scales: Scales | None = None) -> Shape:
     """The method and step that keep the accuracy contract; refuses a run past the limits."""
+    of = scales or Scales(laser, extent)
     laser.check_size(extent)
-    laser.check_count(extent)
-    method, rate = _choose_method(laser, extent)
-    filtered, leaps = laser.bandwidth is not None, laser.node_spacing * rate
+    laser.check_count(of.peak_pump)
+    method, rate = _choose_method(laser.engine, of)
+    filtered, leaps = laser.bandwidth is not None, of.spacing * rate
     steps = whole_steps(max(leaps, _fewest_bins(laser)) if filtered else leaps)
     bins = steps if filtered else 1
     if method == "exact":
@@ -158,18 +141,18 @@ def choose_shape(laser: Laser, extent: Extent) -> Shape:
     delay_steps = int(delay_in_steps(laser, steps)) if steps else 0
     sizes = laser.nodes, extent.samples, extent.channels
     shape = Shape(method, laser.detector, filtered, laser.absorbs, *sizes, bins, steps, delay_steps)
-    laser.check_steps(Stepping(steps, bins), laser.delay)
-    _check_precision(laser, shape)
+    laser.check_steps(Stepping(steps, bins), of.delay)
+    _check_precision(of, shape)
     return shape
 
 
-def _check_precision(laser: Laser, shape: Shape) -> None:
+def _check_precision(of: Scales, shape: Shape) -> None:
     if shape.method not in ("fast", "rate-equations", "langevin"):
         return
     # Rounding the carriers must add far less noise than their own events do.
-    decay = laser.total_decay * laser.node_spacing / shape.steps
-    if laser.threshold_carriers > 5e12 * decay or decay < 1e-6:
+    decay = of.decay * of.spacing / shape.steps
+    if of.carriers > 5e12 * decay or decay < 1e-6:
         raise InputError(
-            f"{laser.threshold_carriers:.2g} carriers change too slowly for single precision; "
+            f"{of.carriers:.2g} carriers change too slowly for single precision; "
             "raise beta, carrier_decay or node_spacing, or use engine: exact"
         )

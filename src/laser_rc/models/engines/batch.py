@@ -43,9 +43,9 @@ def _write_drive(bias: float, floor: float, swings: Any, u: Any, drive: Any) -> 
 class _Run:
     """What lies around an engine: the mask before it, and any filter after it."""
 
-    def __init__(self, laser: Simulated, feed: Feed, channels: int) -> None:
+    def __init__(self, laser: Simulated, feed: Feed, swings: Floats) -> None:
         self._laser, self._feed, self._nodes = laser, feed, laser.nodes
-        self.swings = np.repeat(modulation(laser, channels) * feed.scale, feed.bins, axis=1)
+        self.swings = (swings * feed.scale).repeat(feed.bins, axis=1)
         self._filter = LowPass(laser, feed.bins) if laser.bandwidth else None
 
     def pieces(self, u: Floats, response: Floats) -> Iterator[Floats]:
@@ -81,10 +81,12 @@ class Batch:
             return
         lasers, extents = self._lasers, self._extents
         if not self._runs:  # the first slot sets the start
-            firsts = [laser.swing(u[:1]).item(0) for laser, u in zip(lasers, inputs, strict=True)]
+            swings = list(map(modulation, lasers, [extent.channels for extent in extents]))
+            firsts = [
+                (u[0] * s[:, 0]).cumsum().item(-1) for u, s in zip(inputs, swings, strict=True)
+            ]
             self._engine = yield from type(lasers[0]).make_engine(lasers, extents, firsts)
-            channels = [extent.channels for extent in extents]
-            self._runs = list(map(_Run, lasers, self._engine.feeds, channels))
+            self._runs = list(map(_Run, lasers, self._engine.feeds, swings))
         arrays = zip(self._runs, inputs, responses, strict=True)
         yield from self._engine.advance([run.pieces(u, response) for run, u, response in arrays])
 

@@ -23,11 +23,36 @@ from laser_rc.models.engines.batch import Engine, Feed
 from laser_rc.models.simulated import Simulated, Stepping
 
 _EVENTS_PER_CALL, _STEPS_PER_CALL = 5_000_000, 1_000_000
+_FEW = 10
 _ARGUMENTS = "counts, constants, drive"
 _FUNCTIONS = IN_NUMPY | {
     "rounded": inlined(lambda product: product),
     "where": inlined(lambda condition, chosen, other: chosen if condition else other),
 }
+
+
+@inlined
+def few_events(mean: float, level: float) -> float:
+    """A Poisson count by inversion. NumPy's would take a random number for each event."""
+    if level <= 1 - mean:  # which is below the chance of none
+        return 0.0
+    count, term = 0.0, np.exp(-mean)
+    while level > term > 0:
+        level, count = level - term, count + 1
+        term *= mean / count
+    return count
+
+
+@inlined
+def _take_place(times: float, changes: Any, counts: Any, added: Any, size: int) -> float:
+    """An event takes at once, as often as the counts allow. What it gives goes to `added`."""
+    for count in range(size):
+        if counts[count] + times * changes[count] < 0:
+            times = counts[count] // -changes[count]
+    for count in range(size):
+        counts[count] += times * min(changes[count], 0)
+        added[count] += times * max(changes[count], 0)
+    return times
 
 
 class _Table:
@@ -135,23 +160,24 @@ def _compile(sources: Any, size: int, lines: int, method: str) -> Any:
         return slot, time
 
     def recurrence(model: Any, rng: Any, counts: Any, rings: Any, now: int, drives: Any) -> int:
-        """No event may take more than there is. What a step adds comes at its end."""
+        """What a step adds comes at its end."""
         constants, changes, senders, delays, step, steps = model
-        added, events = np.zeros(size), len(changes) - lines
+        added = np.zeros(size)
         for slot, drive in enumerate(drives):
             for _ in range(steps):
                 rates = rates_of(counts, constants, drive)
+                events = len(rates)
                 for row in range(events + lines):
-                    if row < events:
-                        times = float(rng.poisson(rates[row] * step))
+                    mean = rates[row] * step if row < events else 0.0
+                    if row >= events:
+                        sent = now - delays[row - events]  # a negative one counts from the end
+                        times = rings[row - events, sent]
+                    elif mean > _FEW:
+                        times = float(rng.poisson(mean))
                     else:
-                        times = rings[row - events, (now - delays[row - events]) % rings.shape[1]]
-                    for count in range(size if times else 0):
-                        if changes[row, count] < 0:
-                            times = min(times, counts[count] // -changes[row, count])
-                    for count in range(size if times else 0):
-                        counts[count] += times * min(changes[row, count], 0)
-                        added[count] += times * max(changes[row, count], 0)
+                        times = few_events(mean, rng.random()) if mean else 0.0
+                    if times:
+                        times = _take_place(times, changes[row], counts, added, size)
                     for line in range(lines):
                         if senders[line] == row:
                             rings[line, now] = times

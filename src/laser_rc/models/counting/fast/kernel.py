@@ -32,7 +32,7 @@ from laser_rc.kernels.variates import (
     small_poisson,
     uniform,
 )
-from laser_rc.models.counting.fast.step import event_step, leap_step
+from laser_rc.models.counting.fast.step import event_step, leap_step, mean_step
 
 
 class Row(IntEnum):
@@ -65,7 +65,8 @@ def compile_kernel(
 ) -> Callable[..., Any]:
     """The kernel for `width` lanes. `whole` rounds what a slot collects; a filter needs no such."""
     instant, photodiode = detector == "instant", detector == "photodiode"
-    by_events = method == "events"
+    by_events, by_leaps = method == "events", method == "fast"
+    is_random = by_events or by_leaps
 
     def advance(
         table: Any,
@@ -108,7 +109,8 @@ def compile_kernel(
             rows = min(len(tile), steps - done)
             exchange(tile, rows, slots, done, False)
             for row in range(rows):
-                word, generator = next_word(generator)
+                if is_random:
+                    word, generator = next_word(generator)
                 if some_slot_ended:
                     begins = steps_left < 0.5
                     pump = where(begins, load(tile, row, width), pump)
@@ -125,14 +127,17 @@ def compile_kernel(
                     last_return - on_time
                 )
                 last_return = on_time
-                owed = in_transit + arrivals
-                arrivals = maximum(floor(owed), 0.0)
-                in_transit = owed - arrivals
+                if is_random:
+                    owed = in_transit + arrivals
+                    arrivals = maximum(floor(owed), 0.0)
+                    in_transit = owed - arrivals
 
                 if by_events:
                     outcome = event_step(state, rates, pump, arrivals, word, absorbs)
-                else:
+                elif by_leaps:
                     outcome = leap_step(state, rates, pump, arrivals, word, gain, absorbs)
+                else:
+                    outcome = mean_step(state, rates, pump, arrivals, absorbs)
                 state, left, returning, newly_unfollowed, gain, counted = outcome
                 store(line, newest, returning)
                 newest = next_row(line, newest, 1)
@@ -148,7 +153,7 @@ def compile_kernel(
                 # Detector. A leap does not follow spontaneous photons, so they are drawn here.
                 carriers, photons, spontaneous = state
                 reading = collected
-                if not by_events:
+                if by_leaps:
                     _, _, loss, _, first_photon, _, _ = rates
                     mean, undrawn = gain * (first_photon / loss), ends & ~counted
                     if absorbs:  # the gain is then above the loss, by any amount

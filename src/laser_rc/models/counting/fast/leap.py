@@ -23,19 +23,35 @@ def carriers_over_step(
     loss: Lanes,
     absorption: Lanes,
     absorbs: bool,
+    is_random: bool,
 ) -> tuple[Lanes, Lanes]:
     """The carriers' mean over the step, from their slope and curvature, and that slope."""
     # One more than the photons: each also feels the carrier that its own birth used up.
-    damping = (decay + coupling) + saturation
+    damping = (decay + coupling if is_random else decay) + saturation
     rise = supply - carriers * damping
     photon_rise = arrivals + (coupling * carriers - loss) * photons
     bend = (coupling * (1 / 6)) * carriers
     if absorbs:
-        rise = rise + absorption * (photons - 1.0)
+        rise = rise + absorption * (photons - 1.0 if is_random else photons)
         photon_rise = photon_rise - absorption * photons
         bend = bend - absorption * (1 / 6)
     mean = (carriers + rise * (1 / 2 - damping * (1 / 6))) - bend * photon_rise
     return maximum(mean, 0.0), rise
+
+
+@inlined
+def photons_over_step(
+    photons: Lanes, inflow: Lanes, net_gain: Lanes, saturation: Lanes, carrier_rise: Lanes
+) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+    """The mean photons at the step's end and over it, their first slope, and a photon's growth."""
+    # (exp(x) - 1) / x is what becomes of a photon that arrives at a random time in the step.
+    square = net_gain * net_gain
+    curve = (1 / 6 + net_gain * (1 / 24)) + square * (1 / 120)
+    growth, mean_growth = (1.0 + net_gain * 0.5) + square * curve, 0.5 + net_gain * curve
+    slope = inflow + net_gain * photons
+    # A rising gain acts late.
+    average = (photons - (saturation * (1 / 12)) * carrier_rise) + slope * mean_growth
+    return photons + slope * growth, average, slope, growth
 
 
 @inlined
@@ -58,15 +74,10 @@ def leap(
     photons at the end, the births less the absorptions, the photons that left, and those among
     them that will come back.
     """
-    # (exp(x) - 1) / x is what becomes of a photon that arrives at a random time in the step.
-    square = net_gain * net_gain
-    curve = (1 / 6 + net_gain * (1 / 24)) + square * (1 / 120)
-    growth, mean_growth = (1.0 + net_gain * 0.5) + square * curve, 0.5 + net_gain * curve
     inflow = arrivals + seeds
-    slope = inflow + net_gain * photons
-    expected = photons + slope * growth
-    # The mean over the step. A rising gain acts late.
-    average = (photons - (saturation * (1 / 12)) * carrier_rise) + slope * mean_growth
+    expected, average, slope, growth = photons_over_step(
+        photons, inflow, net_gain, saturation, carrier_rise
+    )
 
     # Chance births lower the gain for the rest of the step, which takes back some of their noise.
     turnover = loss + transitions * maximum(1.0 - saturation, 0.0)

@@ -12,10 +12,13 @@ from laser_rc.models.counting.laser import Laser
 from laser_rc.models.counting.stepping import Shape, delay_in_steps, dim_below
 from laser_rc.models.drive import noise_seed
 from laser_rc.models.engines.batch import Engine, Feed
+from laser_rc.models.simulated import LANES
+
+_ROWS = tuple(Row)
 
 
 def _column(values: dict[Row, float]) -> Floats:
-    return np.array([values.get(row, 0.0) for row in Row], np.float32)
+    return np.array([values.get(row, 0.0) for row in _ROWS], np.float32)
 
 
 _IDLE = _column({Row.DECAY: 0.1, Row.COUPLING: 0.1, Row.LOSS: 0.1, Row.STEPS_LEFT: np.inf})
@@ -57,6 +60,8 @@ def tuned_engine(
     method, detector, filtered, absorbs = shapes[0].kernel
     whole = method == "fast" and detector != "instant" and not filtered
     runs = list(map(_lane_run, lasers, shapes, first_drives))
-    width = PART if len(runs) <= PART else WIDEST
+    # Without noise a step needs few registers, so more lanes can hide its latency.
+    widest = LANES if method == "rate-equations" and len(runs) > WIDEST else WIDEST
+    width = PART if len(runs) <= PART else widest
     pool = Pool(runs, compile_kernel(method, detector, whole, absorbs, width), width, _IDLE)
     return Engine(list(map(_feed, lasers, shapes)), pool.advance, in_lanes=True)

@@ -3,10 +3,10 @@
 from typing import Any
 
 from laser_rc.kernels.compiling import inlined
-from laser_rc.kernels.lanes import Lanes, any_lane, rounded, sqrt, where
+from laser_rc.kernels.lanes import Lanes, any_lane, maximum, rounded, sqrt, where
 from laser_rc.kernels.variates import UNIFORM_VARIANCE, uniform
 from laser_rc.models.counting.fast.events import State, count_events
-from laser_rc.models.counting.fast.leap import carriers_over_step, leap
+from laser_rc.models.counting.fast.leap import carriers_over_step, leap, photons_over_step
 
 Outcome = tuple[State, Lanes, Lanes, Lanes, Lanes, Lanes]
 """The new state; the photons that left, and those of them that will return; the mean number of
@@ -33,6 +33,34 @@ def event_step(
 
 
 @inlined
+def mean_step(state: State, rates: Any, pump: Lanes, arrivals: Lanes, absorbs: bool) -> Outcome:
+    """The rate equations: the mean of a leap with every photon."""
+    carriers, photons, none = state
+    decay, coupling, loss, eta, _, _, absorption = rates
+    saturation = rounded(coupling * photons)
+    mean_carriers, rise = carriers_over_step(
+        carriers,
+        photons,
+        arrivals,
+        pump,
+        saturation,
+        decay,
+        coupling,
+        loss,
+        absorption,
+        absorbs,
+        False,
+    )
+    gain = rounded(coupling * mean_carriers)
+    net_gain = coupling * mean_carriers - (loss + absorption if absorbs else loss)
+    after, average, _, _ = photons_over_step(photons, arrivals + gain, net_gain, saturation, rise)
+    after, left = maximum(after, 0.0), maximum(loss * average, 0.0)
+    born = left + (after - (photons + arrivals))
+    change = (pump - (decay - coupling) * mean_carriers) - born
+    return (carriers + change, after, none), left, rounded(eta * left), none, gain, none > 0.0
+
+
+@inlined
 def leap_step(
     state: State,
     rates: Any,
@@ -53,7 +81,17 @@ def leap_step(
     supply = pump + sqrt(variance) * uniform(word, 5)
     saturation = rounded(coupling * photons)
     mean_carriers, rise = carriers_over_step(
-        carriers, photons, arrivals, supply, saturation, decay, coupling, loss, absorption, absorbs
+        carriers,
+        photons,
+        arrivals,
+        supply,
+        saturation,
+        decay,
+        coupling,
+        loss,
+        absorption,
+        absorbs,
+        True,
     )
 
     gain, net_gain = rounded(coupling * mean_carriers), coupling * mean_carriers - loss
