@@ -16,7 +16,7 @@ from laser_rc.runs.batches import Batch
 from laser_rc.runs.driving import drive
 from laser_rc.runs.keys import MODEL_VERSION, score_key
 from laser_rc.runs.scoring import make_scorer, one_blas_thread
-from laser_rc.runs.threads import finish, until_stopped
+from laser_rc.runs.threads import Submit, finish, in_background, until_stopped
 from laser_rc.runs.trial import Scoring, blaming_the_runs
 from laser_rc.runs.work import Work
 from laser_rc.store.cubes import read_runs, write_cube
@@ -53,22 +53,28 @@ class BatchTask:
             self._stored[work.locations[key].cube][key] = work.locations[key].row
 
     def __call__(self, stop: threading.Event | None = None) -> None:
-        with one_blas_thread():
+        with one_blas_thread(), in_background() as commit:
             responses = self._read()
             missing = [key for key in self._runs if key not in responses]
-            responses |= self._simulate(missing, stop) if missing else {}
-            scores: dict[str, Score] = {}
-            for scoring, wanted in self._wanted.items():
-                trials = (
-                    [Run(self._runs[key][0], responses[key]) for key in keys]
-                    for keys in until_stopped(wanted, stop)
-                )
-                with blaming_the_runs():
-                    found = make_scorer(scoring)(trials, partial(finish, stop=stop))
-                for keys, score in zip(wanted, found, strict=True):
-                    scores[score_key(keys[0], scoring.key)] = score
+            responses |= self._simulate(missing, stop, commit) if missing else {}
+            scores = self._score(responses, stop)
         if scores:
             write_scores(self._store, scores)
+
+    def _score(
+        self, responses: dict[str, Floats], stop: threading.Event | None
+    ) -> dict[str, Score]:
+        scores: dict[str, Score] = {}
+        for scoring, wanted in self._wanted.items():
+            trials = (
+                [Run(self._runs[key][0], responses[key]) for key in keys]
+                for keys in until_stopped(wanted, stop)
+            )
+            with blaming_the_runs():
+                found = make_scorer(scoring)(trials, partial(finish, stop=stop))
+            for keys, score in zip(wanted, found, strict=True):
+                scores[score_key(keys[0], scoring.key)] = score
+        return scores
 
     def _read(self) -> dict[str, Floats]:
         responses: dict[str, Floats] = {}
@@ -84,7 +90,9 @@ class BatchTask:
         reservoir, data = self._runs[key]
         return data.extent.samples, reservoir.nodes, reservoir.counts_photons
 
-    def _simulate(self, keys: list[str], stop: threading.Event | None) -> dict[str, Floats]:
+    def _simulate(
+        self, keys: list[str], stop: threading.Event | None, commit: Submit
+    ) -> dict[str, Floats]:
         free = _workspace(sum(samples * nodes for samples, nodes, _ in map(self._cube_of, keys)))
         cubes = []
         responses: dict[str, Floats] = {}
@@ -97,15 +105,15 @@ class BatchTask:
         with blaming_the_runs():
             finish(drive([(*self._runs[key], responses[key]) for key in keys]), stop)
         for own, cube in cubes if self._keep else ():
-            self._write(own, cube)
+            self._write(own, cube, commit)
         return responses
 
-    def _write(self, keys: Sequence[str], responses: Floats) -> None:
+    def _write(self, keys: Sequence[str], responses: Floats, commit: Submit) -> None:
         runs = [self._runs[key] for key in keys]
         described = [
             dict(r, model=str(r.model), input=data.input_key, model_version=MODEL_VERSION)
             for r, data in runs
         ]
         first = runs[0][0]
-        options = {"counts": first.counts_photons, "unit": first.unit}
+        options = {"counts": first.counts_photons, "unit": first.unit, "commit": commit}
         write_cube(self._store, responses, list(keys), described, **options)  # type: ignore[arg-type]

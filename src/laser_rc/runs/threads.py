@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import partial
 from threading import Event
 from typing import Any, TypeVar
 
 Item = TypeVar("Item")
+Submit = Callable[[Callable[[], None]], None]
 Stoppable = Callable[[Event], None]
 """Works in bounded steps, and gives up once the event is set."""
 
@@ -21,6 +23,16 @@ def until_stopped(steps: Iterable[Item], stop: Event | None) -> Iterator[Item]:
 def finish(blocks: Iterable[None], stop: Event | None = None) -> None:
     for _ in until_stopped(blocks, stop):
         pass
+
+
+@contextmanager
+def in_background() -> Iterator[Submit]:
+    """Chores for a thread of their own. The block ends once they have, and raises their errors."""
+    chores = []
+    with ThreadPoolExecutor(1) as pool:
+        yield lambda chore: chores.append(pool.submit(chore))
+    for chore in chores:
+        chore.result()
 
 
 def run_on_threads(

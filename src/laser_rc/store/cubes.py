@@ -4,8 +4,10 @@ zarr reads cubes. Its writer copies a batch several times and holds the GIL, so 
 """
 
 import json
+import operator
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -103,12 +105,17 @@ def write_cube(
     *,
     counts: bool,
     unit: str = "photons",
+    commit: Callable[[Callable[[], None]], object] = operator.call,
 ) -> None:
-    """Add responses (run, sample, node) to the store, with each run's key and parameters."""
+    """Add responses (run, sample, node) to the store, with each run's key and parameters.
+
+    `commit` is given the last step, which only waits for the disk, and may do it on another thread.
+    """
     dtype: np.dtype[Any] = responses.dtype
     if counts:
         dtype = np.dtype("uint16" if responses.max() < np.iinfo("uint16").max else "uint32")
-    with store.adding(store.new_name(store.cubes, ".zarr")) as draft:
+    with ExitStack() as adding:
+        draft = adding.enter_context(store.adding(store.new_name(store.cubes, ".zarr")))
         (draft / ARRAY).mkdir(parents=True)
         metadata = _array_metadata(responses.shape, dtype, unit)
         (draft / ARRAY_FILE).write_bytes(metadata)
@@ -116,6 +123,7 @@ def write_cube(
         attributes = {"format": FORMAT, "release": RELEASE, **seal(draft, keys, checksums)}
         root = {"zarr_format": 3, "node_type": "group", "attributes": attributes | _columns(runs)}
         (draft / "zarr.json").write_text(json.dumps(root))
+        commit(adding.pop_all().close)
 
 
 def read_runs(cube: Path, rows: Sequence[int]) -> NDArray[Any]:
