@@ -11,6 +11,7 @@ from laser_rc.arrays import Floats
 from laser_rc.files.cells import Kind
 from laser_rc.files.fields import count_fields
 from laser_rc.files.layout import Layout
+from laser_rc.files.pattern import names_statistic
 from laser_rc.files.separators import SPACE
 
 
@@ -40,12 +41,16 @@ def parse_plain(block: str, layout: Layout) -> Plain | None:
     data = block.encode()
     fields = count_fields(data, separator, layout.width)
     filled = np.flatnonzero(fields > 0)
-    fewest = pattern.width if separator == SPACE else 1
+    types: dict[int, type] = {pattern.lead: object if pattern.lead_kind is Kind.STAMP else float}
+    types |= dict.fromkeys(layout.positions, float)
+    has_labels = pattern.lead > 0 and 0 not in types
+    types |= {0: object} if has_labels else {}
+    fewest = pattern.width if separator == SPACE else max(types) + 1
+    fewest = max(fewest, layout.are_rows_full * (pattern.numeric[-1] + 1))
     if not filled.size or fields.max() > layout.width or fields[filled].min() < fewest:
         return None
 
-    types: dict[int, type] = {pattern.lead: object if pattern.lead_kind is Kind.STAMP else float}
-    types |= dict.fromkeys(layout.positions, float)
+    inferred = layout.positions if layout.is_decimal_open else []
     try:
         frame = pd.read_csv(
             io.BytesIO(data),
@@ -53,11 +58,16 @@ def parse_plain(block: str, layout: Layout) -> Plain | None:
             header=None,
             index_col=False,
             usecols=list(types),
-            dtype=types,
+            dtype={column: kind for column, kind in types.items() if column not in inferred},
             skipinitialspace=separator != SPACE and " " in block,  # which takes a quarter longer
             low_memory=False,
         )
     except ValueError:
+        return None
+    if any(frame[column].dtype.kind != "i" for column in inferred):
+        return None
+    labels = set(frame[0].dropna().unique()) - pattern.labels if has_labels else ()
+    if any(map(names_statistic, labels)):
         return None
     values, lead = frame[layout.positions].to_numpy(float), frame[pattern.lead]
     if pattern.lead_kind is Kind.STAMP:

@@ -1,10 +1,11 @@
 """Find, from the top of a table, how to read the rest of it."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
-from laser_rc.files.cells import Kind, is_comment, kind_of, settled_mark
+from laser_rc.files.cells import is_comment
+from laser_rc.files.decimals import decimal_mark, shows_no_mark
 from laser_rc.files.headers import find_column, find_headers, uncommented
 from laser_rc.files.names import matches
 from laser_rc.files.pattern import Pattern, Row, is_label
@@ -18,12 +19,17 @@ from laser_rc.validation import InputError
 class Layout:
     separator: str
     decimal: str | None
+    is_decimal_open: bool
+    """Whether only whole numbers have come, so that later rows must tell the mark."""
     pattern: Pattern
     above: list[Row]
     """The titles, settings and headers."""
+    header: list[str]
     first_row: int
     width: int
     """The most numbers that a row of data may have."""
+    are_rows_full: bool
+    """Whether rows keep their separators, so that one with fewer may have lost a value."""
     positions: list[int]
     names: list[str]
     is_one_row: bool
@@ -66,10 +72,28 @@ def find_layout(lines: Sequence[tuple[int, str]], source: ColumnInFile, asked: W
             columns = range(low + 1, high + 1)
         found = [find_column(column, headers, width, pattern) for column in columns]
         positions, names = [index for index, _ in found], [name for _, name in found]
-    decimal = source.decimal or _decimal_mark(data, positions, pattern, separator)
+    decimal = source.decimal or decimal_mark(data, positions, pattern, separator)
     return Layout(
-        separator, decimal, pattern, above, first.number, width, positions, names, is_one_row
+        separator=separator,
+        decimal=decimal,
+        is_decimal_open=not decimal and separator != "," and shows_no_mark(data, pattern.numeric),
+        pattern=pattern,
+        above=above,
+        header=headers[0] if headers else [],
+        first_row=first.number,
+        width=width,
+        are_rows_full=_are_rows_full(data, pattern, separator),
+        positions=positions,
+        names=names,
+        is_one_row=is_one_row,
     )
+
+
+def _are_rows_full(data: Sequence[Row], pattern: Pattern, separator: str) -> bool:
+    """Some programs leave out the separator of each empty cell at a row's end."""
+    short = [pattern.is_short(row, separator) for row in data]
+    recoveries = sum(before and not after for before, after in pairwise(short))
+    return separator != SPACE and recoveries < min(3, len(data) / 5)
 
 
 def _without_data(rows: Sequence[Row], pattern: Pattern, wanted: Sequence[str]) -> list[Row]:
@@ -89,28 +113,3 @@ def _along_row(row: Row, headers: Sequence[list[str]]) -> list[int]:
     has_index = any(names[start : start + 1] == [""] for names in headers[:1])
     has_label = is_label(row.cell(start)) or has_index
     return list(range(start + has_label, len(row.fields))) or [start]
-
-
-def _decimal_mark(
-    rows: Sequence[Row], positions: Sequence[int], pattern: Pattern, separator: str
-) -> str | None:
-    """The mark that the wanted cells settle, or failing them the other columns."""
-    cells = [(row, row.cell(i)) for row in rows for i in positions]
-    if own := settled_mark(cell for _, cell in cells):
-        return own
-    others = settled_mark(row.cell(i) for row in rows for i in pattern.numeric)
-    marked = ((row, cell) for row, cell in cells if not cell.isdigit() and re.search("[.,]", cell))
-    for row, cell in marked:
-        if kind_of(cell) is not Kind.NUMBER:
-            continue
-        if "," in cell and others == ",":
-            return ","
-        # '1.234' is a plain decimal, unless the rest of the table hints at thousands.
-        hints_at_thousands = separator == ";" and any(other.isdigit() for _, other in cells)
-        if "," in cell or others == "," or (hints_at_thousands and others is None):
-            raise InputError(
-                f"row {row.number}: {cell!r} could have decimals or thousands; "
-                "add `decimal: ','` or `decimal: '.'`"
-            )
-        return None
-    return "," if others == "," else None

@@ -14,6 +14,7 @@ _STATISTIC = re.compile(
     r"|promedio|m(in|ax)(imum)?|st(d|\.? ?dev|andard ?\w+)|std\.? ?dev|sd|rms|count|anzahl)\b",
     re.IGNORECASE,
 )
+_MOST_SUMS = 10
 _RULE = re.compile(r"[-=_#*]{3,}")
 _NUMBER_IN_WORDS = re.compile(r"(?<![\w.,])[-−]?\d+([.,]\d+)?([eE][-+]?\d+)?")
 
@@ -60,11 +61,21 @@ class Pattern:
         self.width = Counter(len(row.fields) for row in self.usual).most_common(1)[0][0]
         self.lead, self.lead_kind = self._lead()
         """The column that tells data from text, and what it holds in rows of data."""
-        ordinary = dropwhile(is_statistic, reversed(self.usual))
-        self.labels = {row.cell(0) for row in ordinary if self.lead and row.kind(0) is Kind.WORD}
+        self.labels = self._labels()
         """Words with which rows of data begin."""
         self.usual = [row for row in self.usual if self.is_data(row)] or self.usual
-        self.is_first_column_full = sum(self.is_data(row) for row in rows if not row.cell(0)) <= 1
+        # A sheet's sums and means may stand below it without a label.
+        full = next(
+            (i for i, row in reversed([*enumerate(rows)]) if row.cell(0) and self.is_data(row)), 0
+        )
+        above = rows[:full] if len(rows) - full <= min(_MOST_SUMS, full) else rows
+        self.is_first_column_full = sum(self.is_data(row) for row in above if not row.cell(0)) <= 1
+
+    def _labels(self) -> set[str]:
+        ordinary = list(dropwhile(is_statistic, reversed(self.usual)))
+        counts = Counter(row.cell(0) for row in ordinary if self.lead and row.kind(0) is Kind.WORD)
+        common = {label for label, count in counts.items() if 4 * count > len(ordinary)}
+        return {label for label in counts if label in common or not names_statistic(label)}
 
     def _lead(self) -> tuple[int, Kind]:
         first = Counter(row.kind(0) for row in self.usual).most_common(1)[0][0]
@@ -91,6 +102,10 @@ class Pattern:
         has_gap = any(gap.strip("-") or (self.width == 1 and len(gap) < 3) for gap in gaps)
         is_lone_word = self.width > 1 and row.line.strip() == row.cell(0)  # such as '#END'
         return (has_gap and Kind.WORD not in kinds and not is_lone_word) or not row.fields
+
+    def is_short(self, row: Row, separator: str) -> bool:
+        """Whether a row lacks the separators to reach the last column of numbers."""
+        return row.line.count(separator) < self.numeric[-1]
 
     def is_rule(self, row: Row) -> bool:
         """Whether a row is only a line drawn across the table."""
@@ -155,5 +170,9 @@ def is_label(cell: str) -> bool:
     return kind_of(cell) is Kind.WORD and not _NUMBER_IN_WORDS.search(cell)
 
 
+def names_statistic(cell: str) -> bool:
+    return bool(_STATISTIC.match(cell))
+
+
 def is_statistic(row: Row) -> bool:
-    return bool(_STATISTIC.match(row.cell(0)))
+    return names_statistic(row.cell(0))

@@ -44,7 +44,7 @@ def read_table(file: TextIO, source: ColumnInFile, columns: Wanted) -> list[Foun
 
         def hand_over(whole: str) -> None:
             if whole:
-                parsing.append((whole, pool.submit(parse_plain, whole, layout)))
+                parsing.append((whole, pool.submit(parse_plain, whole, body.layout)))
                 take(leaving=threads)
 
         for block in chain([rest], blocks):
