@@ -213,6 +213,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     collect_garbage_seldom()
     try:
         options.action(options)
+    except BrokenPipeError:  # a reader such as `head` has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(141)
     except (InputError, OSError) as error:
         print(f"laser-rc: {error}", file=sys.stderr)
         sys.exit(2)

@@ -31,9 +31,9 @@ def simulated(monkeypatch):
     """The key of each run, as often as it is simulated."""
     keys, simulate = [], batch_task.BatchTask._simulate
 
-    def noting(self, missing, stop):
+    def noting(self, missing, *rest):
         keys.extend(missing)
-        return simulate(self, missing, stop)
+        return simulate(self, missing, *rest)
 
     monkeypatch.setattr(batch_task.BatchTask, "_simulate", noting)
     return keys
@@ -270,3 +270,30 @@ def test_prune__keeps_a_search_and_its_winner(lab):
 def test_bad_search__is_refused_before_any_work(search, message):
     with pytest.raises(InputError, match=message):
         Grids.read(search_study(**search))
+
+
+def test_searchs_readout__goes_with_its_winner(lab):
+    around = {"task": "task", "winner": "best", "axes": {"input_seed": [1000, 1001]}}
+    readout = {"efficiency": 0.05, "adc_bits": 4}
+    study = search_study(settings={"sweeps": {"again": around}}, readout=readout)
+    tree = run(study, lab.store.path, results=lab.results, report=True)
+    np.testing.assert_array_equal(tree["again"].nmse, tree["confirmed/best"].nmse)
+    written = yaml.safe_load((lab.results / "study/searches/best.yaml").read_text())
+    assert written["readout"] == readout
+
+
+@pytest.mark.parametrize(
+    ("over", "words"),
+    [
+        ({"bandwidth": {"low": 1e9, "high": 2e9}}, "option of `readout:`"),
+        ({"mask_seed": {"low": 0, "high": 2**32}}, "a billion whole numbers apart"),
+    ],
+)
+def test_what_cannot_be_searched__is_refused_with_the_reason(over, words):
+    with pytest.raises(InputError, match=words):
+        Grids.read(search_study(over=over))
+
+
+def test_log_scale__may_have_one_step():
+    over = {"p_dc": {"low": 1e-20, "high": 1, "step": 1, "scale": "log"}}
+    assert Grids.read(search_study(over=over)).searches["best"].space.grains().tolist() == [1]

@@ -10,6 +10,7 @@ import pytest
 import xarray as xr
 
 from laser_rc import open_responses
+from laser_rc.store import folder
 from laser_rc.store.cubes import read_runs, write_cube
 from laser_rc.store.folder import Damaged
 from laser_rc.store.index import SHARD_FILE, locate
@@ -128,3 +129,14 @@ def test_newer_format__is_refused_by_name(lab):
     lab.compute(small_study())
     (lab.store.path / "format.json").write_text(json.dumps({"format": 2}))
     assert f"{lab.store.path} has format 2" in lab.snakemake(succeeds=False)
+
+
+def test_cube_that_cannot_be_flushed__fails_its_batch_and_leaves_no_score(lab, monkeypatch):
+    def flush(path):
+        if path.suffix == ".zarr":
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(folder, "_flush", flush)
+    with pytest.raises(InputError, match="No space left"):
+        lab.compute(small_study({}, baselines=[]))
+    assert not [*lab.store.cubes.glob("*"), *lab.store.scores.glob("*")]

@@ -142,6 +142,16 @@ def test_signal_memory__has_a_laser_fed_another_draw_as_its_floor(lab):
     assert set(found.memory_floor.values) == set(four.memory_floor.values)
 
 
+def test_controls__take_a_draw_each_whatever_the_seeds_are():
+    study = small_study(
+        {"seed": [0, 4, 8, 12, 16]}, {"kind": "pattern"}, {"measure": "memory_capacity"}
+    )
+    trials = Grids.read(study).trials
+    controls = [trials[position] for position in trials.positions_in([1])]
+    assert controls == list(trials)[5:9]
+    assert len({trial.setup.scoring.data.input_key for trial in controls}) == 4
+
+
 def test_bandwidth__acts_on_the_light_before_it_is_sampled(lab):
     task = {"kind": "mackey-glass", "warmup": 100, "train": 3000, "test": 1000}
     study = small_study({}, task, parameters={"nodes": 16}, seeds=8, readout={"bandwidth": 1e9})

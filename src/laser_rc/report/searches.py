@@ -31,6 +31,8 @@ def write_search(outputs: Outputs, study: Study, history: History, fresh: xr.Dat
     write_whole(outputs.search(name), netcdf_bytes(trials))
     winner = {"parameters": winning_parameters(history)}
     is_flat = not any(isinstance(value, list) for value in winner["parameters"].values())
+    if readout := history.course.readout.model_dump(mode="json", exclude_defaults=True):
+        winner["readout"] = readout
     text = yaml.safe_dump(winner, sort_keys=False, default_flow_style=False if is_flat else None)
     write_whole(outputs.search(name, "yaml"), text.encode())
     save_search(

@@ -54,8 +54,7 @@ class Trials(Sequence[Trial]):
     def __iter__(self) -> Iterator[Trial]:
         for block in self.blocks:
             for setups in block.in_turn():
-                for seed in block.seeds:
-                    yield Trial(setups[seed % len(setups)], seed)
+                yield from map(Trial, itertools.cycle(setups), block.seeds)
 
     def positions_in(self, blocks: Iterable[int]) -> Iterator[int]:
         for number in blocks:
@@ -72,8 +71,8 @@ class Trials(Sequence[Trial]):
         index, place = divmod(within, len(block.seeds))
         if self._latest is None or self._latest[0] != (number, index):
             self._latest = (number, index), block.setups(index)
-        setups, seed = self._latest[1], block.seeds[place]
-        return Trial(setups[seed % len(setups)], seed)
+        setups = self._latest[1]
+        return Trial(setups[place % len(setups)], block.seeds[place])
 
 
 class SweepTrials:

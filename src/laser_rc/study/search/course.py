@@ -10,6 +10,7 @@ from laser_rc.arrays import Floats
 from laser_rc.digest import digest
 from laser_rc.measures import MEASURES
 from laser_rc.measures.base import Quantity
+from laser_rc.readout.options import Readout
 from laser_rc.runs.batches import Batch, pack_batches
 from laser_rc.runs.trial import Trial
 from laser_rc.runs.work import collect_demands
@@ -55,6 +56,8 @@ class Course:
         self._sweep = Sweep(task=search.task, measure=search.measure, readout=search.readout)
         self._fixed = study.parameters.given() | search.parameters.given()
         self._fixed.pop("seed", None)
+        with located(f"{self.where}.readout"):
+            self.readout = validated(Readout, study.readout.given() | search.readout.given())
         self._check_names()
         with located(f"{self.where}.task"):
             self.task = named("task", search.task, study.tasks)
@@ -84,6 +87,11 @@ class Course:
                     f"{self.where}.{section}.seed: a search takes a new seed in each generation, "
                     "and its winner fresh ones; use mask_seed or search_seed"
                 )
+        for name in self.search.over.keys() & Readout.model_fields.keys():
+            raise InputError(
+                f"{self.where}.over.{name}: this is an option of `readout:`, which a search keeps "
+                "fixed; give it there, or make it an axis of a sweep with `winner:`"
+            )
         for name in self.search.over.keys() & given:
             raise InputError(f"{self.where}.parameters.{name}: `over:` replaces it; keep one")
 
@@ -118,8 +126,9 @@ class Course:
         return self._fixed | dict(values)
 
     def study_at(self, values: Mapping[str, Any]) -> Study:
+        """The study with these parameters, and with the search's detector and readout."""
         parameters = validated(type(self._study.parameters), self.parameters(values))
-        return self._study.model_copy(update={"parameters": parameters})
+        return self._study.model_copy(update={"parameters": parameters, "readout": self.readout})
 
     def _grid(self, values: Mapping[str, Any], sweep: Sweep, task: Task, tasks: TaskCache) -> Grid:
         alone = {"sweeps": {self.name: sweep}, "tasks": {sweep.task: task}}

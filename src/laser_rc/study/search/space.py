@@ -49,7 +49,9 @@ class Interval:
         if not self.step:
             return 10.0**-_DIGITS
         if self.is_log:
-            return math.log(self.high / (self.high - self.step)) / math.log(self.high / self.low)
+            return math.log(self.high / max(self.high - self.step, self.low)) / math.log(
+                self.high / self.low
+            )
         return self.step / (self.high - self.low + self.step)
 
     def values(self, shares: Floats) -> NDArray[Any]:
@@ -141,6 +143,8 @@ def _interval(
         raise InputError("low must be below high; a fixed value goes under `parameters:`")
     if is_log and low <= 0:
         raise InputError("a log scale needs a low above 0")
+    if bounds.step is None and is_whole and high - low > 1e9:
+        raise InputError("low and high are more than a billion whole numbers apart; narrow them")
     if step is not None and not 1e-9 * (high - low) <= step <= (high - low) * (1 + 1e-9):
         raise InputError("step must be no more than high − low, and at least a billionth of that")
     return Interval(low, high, step, is_log, is_whole, shape)
