@@ -107,8 +107,11 @@ class Pool:
         self._ends[lane] = piece.size * run.steps_per_slot
         return piece
 
-    def _last_steps(self, count: int) -> NDArray[np.int64]:
-        return np.arange(self._newest - count, self._newest)
+    def _last_steps(self, count: int) -> slice | NDArray[np.int64]:
+        first = self._newest - count
+        if first >= 0 or not self._newest:  # no wrap around the ring, and a slice is quicker
+            return slice(first, self._newest or None)
+        return np.arange(first, self._newest)
 
     def _put_in(self, lane: int, run: LaneRun) -> None:
         self._table[:, lane], self._words[:GENERATOR_ROWS, lane] = run.column, run.words
@@ -122,7 +125,8 @@ class Pool:
     def _take_out(self, lane: int, run: LaneRun) -> None:
         run.column[:], run.words[:] = self._table[:, lane], self._words[:GENERATOR_ROWS, lane]
         for line, values in enumerate(run.in_flight):
-            values[:] = self._by_line[self._last_steps(len(values)), line, lane]
+            if len(values):
+                values[:] = self._by_line[self._last_steps(len(values)), line, lane]
         self._empty(lane)
 
     def _empty(self, lane: int) -> None:

@@ -67,9 +67,10 @@ def swing(laser: Slotted, u: Floats) -> Floats:
 
 def clipped_share(laser: Slotted, bias: float, u: Floats) -> float:
     """The share of slots in which the pump would be negative and is held at zero."""
-    swings = modulation(laser, u.shape[1])
-    if np.abs(swings).max(axis=1) @ np.abs(u).max(axis=0) <= bias:
+    largest = np.abs(laser.mask_rows).max() if laser.mask_rows else 1.0
+    if laser.depth * largest * np.abs(u).max() * u.shape[1] <= bias:
         return 0.0
+    swings = modulation(laser, u.shape[1])
     if u.shape[1] > 1:
         return float(np.mean([np.mean(u @ node < -bias) for node in swings.T]))
     ordered = np.sort(u[:, 0])

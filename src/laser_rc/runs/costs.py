@@ -7,6 +7,8 @@ from laser_rc.runs.trial import Setup
 
 _BASE_MEMORY, _LOOP_MEMORY = 700e6, 100_000_000
 _START_SECONDS = 1e-4
+_SECONDS_PER_RUN = 9e-4
+"""To validate, start, store and score a run of any size."""
 
 
 class Cost(NamedTuple):
@@ -25,7 +27,7 @@ class Cost(NamedTuple):
         scoring, nodes = setup.scoring, setup.reservoir.nodes
         data, measure, layout = scoring.data, scoring.measure, setup.layout
         samples, targets = data.extent.samples, measure.targets(data)
-        per_value, seconds, memory = 1.6e-9, 3e-4, 16 * samples * nodes
+        per_value, seconds, memory = 1.6e-9, _SECONDS_PER_RUN, 16 * samples * nodes
         per_value += 2e-8 * (scoring.readout.efficiency < 1)
         if "ridge" in scoring.measure.options:
             per_value += 4e-11 * (nodes / 8 + targets)
