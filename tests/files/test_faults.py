@@ -64,3 +64,10 @@ def test_decimal_mark__may_first_show_far_down(read):
     with pytest.raises(InputError, match=r"row 92: '1\.234' could have decimals or thousands"):
         read(quiet + "90;1.234\n" * 40, "v")
     assert read(quiet + "90;1.234\n" * 40, "v", decimal=",", outliers="keep")[-1] == 1234
+
+
+def test_first_label__that_names_a_statistic_is_left_to_the_user(read):
+    text = table("name,v", "shot{i},{v}", "Max,1.5", at=0)
+    with pytest.raises(InputError, match=r"row 2 .*could be a header or data"):
+        read(text, "v")
+    assert read(text, "v", first_row=2) == [1.5, *VALUES]

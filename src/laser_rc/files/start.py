@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from laser_rc.files.cells import Kind
 from laser_rc.files.names import matches
-from laser_rc.files.pattern import Pattern, Row, is_whole
+from laser_rc.files.pattern import Pattern, Row, is_statistic, is_whole
 from laser_rc.validation import InputError
 
 
@@ -35,7 +35,10 @@ def find_first_row(rows: Sequence[Row], pattern: Pattern, wanted: Sequence[str])
         row = rows[i]
         if is_named(row) or row.number + 1 < rows[i + 1].number:
             break
-        if pattern.resembles_data(row, may_be_header=True):
+        # Among rows that have labels, 'Max' may be one more.
+        has_numbers = all(row.kind(column) is Kind.NUMBER for column in pattern.numeric)
+        may_be_labelled = bool(pattern.labels) and is_statistic(row) and has_numbers
+        if may_be_labelled or pattern.resembles_data(row, may_be_header=True):
             raise _in_doubt(row, first)
         if len(row.fields) >= pattern.width > 1:
             break
