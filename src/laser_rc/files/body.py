@@ -47,9 +47,10 @@ class Body:
         """Take whole lines at once if they are all plain data, or else one by one."""
         if plain is None and self._was_decimal_open:
             self._settle_decimal(block)
-            plain = parse_plain(block, self.layout)
+            if not self.layout.is_decimal_open:
+                plain = parse_plain(block, self.layout)
         if plain is None or self._text or self._first_short or self._other_header:
-            self.add_lines(block)
+            self._add_by_line(block)
             return
         self._values.frombytes(plain.values.tobytes())
         self._add_rows(plain.rows(self.next_row))
@@ -59,6 +60,9 @@ class Body:
 
     def add_lines(self, block: str) -> None:
         self._settle_decimal(block)
+        self._add_by_line(block)
+
+    def _add_by_line(self, block: str) -> None:
         lines, layout = block.split("\n")[:-1], self.layout
         for number, line in enumerate(lines, self.next_row):
             if is_blank(line):

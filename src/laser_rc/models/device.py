@@ -120,9 +120,7 @@ class Device(Simulated):
 
     def peak_pump(self, extent: Extent) -> float:
         # The mask's bound and not its draw, so that replicates share a step and a batch.
-        is_drawn = isinstance(self.mask, str)
-        largest = 1.0 if is_drawn else max(max(map(abs, row)) for row in self.mask_rows)
-        return self.p_dc + self.drives_pump * self.depth * largest * extent.peak
+        return self.p_dc + self.drives_pump * self.depth * self.mask_bound * extent.peak
 
     def usual_pump(self, extent: Extent) -> float:
         return self.usual_below(self.peak_pump(extent))

@@ -58,17 +58,21 @@ def modulation(laser: Slotted, channels: int) -> Floats:
 
 
 def swing(laser: Slotted, u: Floats) -> Floats:
-    found = np.zeros((len(u), laser.nodes))
+    return modulated(modulation(laser, u.shape[1]), u)
+
+
+def modulated(per_input: Floats, u: Floats) -> Floats:
+    """The swing (sample, node), given a `modulation`."""
+    found = np.zeros((len(u), per_input.shape[1]))
     # Not a matrix product, whose rounding depends on the processor.
-    for values, swings in zip(u.T, modulation(laser, u.shape[1]), strict=True):
+    for values, swings in zip(u.T, per_input, strict=True):
         found += np.outer(values, swings)
     return found
 
 
 def clipped_share(laser: Slotted, bias: float, u: Floats) -> float:
     """The share of slots in which the pump would be negative and is held at zero."""
-    largest = np.abs(laser.mask_rows).max() if laser.mask_rows else 1.0
-    if laser.depth * largest * np.abs(u).max() * u.shape[1] <= bias:
+    if laser.depth * laser.mask_bound * np.abs(u).max() * u.shape[1] <= bias:
         return 0.0
     swings = modulation(laser, u.shape[1])
     if u.shape[1] > 1:

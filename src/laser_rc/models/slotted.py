@@ -131,6 +131,13 @@ class Slotted(Reservoir):
             return ()
         return mask if mask and isinstance(mask[0], tuple) else (mask,)
 
+    @property
+    def mask_bound(self) -> float:
+        """The largest magnitude that the mask can have, whatever its seed."""
+        if isinstance(self.mask, str):
+            return 1.0
+        return max(max(map(abs, row)) for row in self.mask_rows)
+
     def mask_values(self, channels: int = 1) -> Floats:
         """The mask, shape (channel, node). A shorter mask is a prefix of a longer one."""
         return drive.mask_values(self, channels)

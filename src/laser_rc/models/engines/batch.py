@@ -9,7 +9,7 @@ from laser_rc.arrays import Extent, Floats
 from laser_rc.kernels.compiling import kernel
 from laser_rc.kernels.feedback import Loop, sample_by_sample
 from laser_rc.kernels.lane_loop import LaneLoop, write_drive
-from laser_rc.models.drive import modulation
+from laser_rc.models.drive import modulated, modulation
 from laser_rc.models.engines.bandwidth import LowPass
 from laser_rc.models.simulated import PIECE_SLOTS, Simulated
 
@@ -82,9 +82,7 @@ class Batch:
         lasers, extents = self._lasers, self._extents
         if not self._runs:  # the first slot sets the start
             swings = list(map(modulation, lasers, [extent.channels for extent in extents]))
-            firsts = [
-                (u[0] * s[:, 0]).cumsum().item(-1) for u, s in zip(inputs, swings, strict=True)
-            ]
+            firsts = [modulated(s, u[:1]).item(0) for s, u in zip(swings, inputs, strict=True)]
             self._engine = yield from type(lasers[0]).make_engine(lasers, extents, firsts)
             self._runs = list(map(_Run, lasers, self._engine.feeds, swings))
         arrays = zip(self._runs, inputs, responses, strict=True)
